@@ -28,5 +28,5 @@ endfunction()
 # The product is held to stricter warnings than its tests.
 function(pathyard_strict target)
   target_compile_options(${target} PRIVATE -Wpedantic -Wconversion -Wmissing-prototypes -Wformat=2
-                                           -Wundef -Wvla -Wwrite-strings)
+                                           -Wundef -Wvla -Wwrite-strings -Wmissing-field-initializers)
 endfunction()

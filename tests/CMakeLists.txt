@@ -1,3 +1,6 @@
+# A cell that is written with two numbers is on floor 0.
+add_compile_options(-Wno-missing-field-initializers)
+
 add_subdirectory(support)
 
 if(PATHYARD_FUZZ)

@@ -4,7 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A local cell, counted from the world's top-left cell; also a tile, an offset or a size. */
+/* A local cell, counted from the top-left cell of the world's stack of floors (floors.h); also a
+ * tile, an offset or a size. */
 typedef struct {
     int32_t x, y;
 } yard_cell;
@@ -12,7 +13,7 @@ typedef struct {
 /* A cell as users give it, where the top-left cell is at the world's origin. Edits, queries and
  * results have these; yard_nav_local and yard_nav_absolute convert. */
 typedef struct {
-    int32_t x, y;
+    int32_t x, y, floor;
 } yard_absolute_cell;
 
 typedef struct {
@@ -30,12 +31,13 @@ static inline bool yard_rect_holds(yard_rect rect, yard_cell cell)
            (int64_t)cell.y - rect.y < rect.height;
 }
 
-/* The same numbers, for geometry among absolute cells. This is no local cell. */
+/* The same x and y, for geometry among absolute cells. This is no local cell. */
 static inline yard_cell yard_coordinates(yard_absolute_cell cell)
 {
     return (yard_cell){cell.x, cell.y};
 }
 
+/* As seen from above: its floor plays no part. */
 static inline bool yard_bounds_hold(yard_rect bounds, yard_absolute_cell cell)
 {
     return yard_rect_holds(bounds, yard_coordinates(cell));

@@ -110,3 +110,24 @@ void yard_interned_release(yard_interner *interner, const void *node)
     if (was_last)
         discard(interner, held);
 }
+
+const void *yard_interned_hold_all(yard_interner *interner, const void *const *nodes, size_t count)
+{
+    const void *list = yard_interned_retain(nodes[0]);
+    for (size_t i = 1; list && i < count; i++) {
+        if (nodes[i] == nodes[i - 1])
+            continue;
+        const yard_hash names =
+            yard_hash_join(yard_interned_name(list), yard_interned_name(nodes[i]));
+        yard_interned *longer =
+            yard_interned_allocate(yard_interned_key(YARD_INTERNED_LIST, names), sizeof *longer);
+        if (!longer) {
+            yard_interned_release(interner, list);
+            return NULL;
+        }
+        longer->held[0] = list;
+        longer->held[1] = yard_interned_retain(nodes[i]);
+        list = yard_interned_publish(interner, longer);
+    }
+    return list;
+}

@@ -23,6 +23,7 @@ typedef enum {
     YARD_INTERNED_COST_FLOW_TILE,
     YARD_INTERNED_LINK_TABLE,
     YARD_INTERNED_NEAR_WALKS,
+    YARD_INTERNED_LIST,
 } yard_interned_kind;
 
 /* The first member of every node. */
@@ -60,6 +61,10 @@ void *yard_interned_allocate(yard_hash key, size_t bytes);
 
 /* Returns a reference to the node, or to an equal one that another thread published first. */
 const void *yard_interned_publish(yard_interner *interner, void *node);
+
+/* A reference to a node that keeps one or more others alive, for a node that has too many to hold.
+ * NULL if memory ran out. */
+const void *yard_interned_hold_all(yard_interner *interner, const void *const *nodes, size_t count);
 
 /* Both accept NULL. Releasing a large tree may suspend the thread, so hold no lock. */
 const void *yard_interned_retain(const void *node);

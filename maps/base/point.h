@@ -68,5 +68,5 @@ static inline yard_cell yard_cell_under(yard_point point)
 
 static inline yard_absolute_cell yard_absolute_cell_under(yard_point point)
 {
-    return (yard_absolute_cell){(int32_t)floor(point.x), (int32_t)floor(point.y)};
+    return (yard_absolute_cell){(int32_t)floor(point.x), (int32_t)floor(point.y), 0};
 }

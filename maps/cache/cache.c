@@ -13,6 +13,7 @@ static yard_hash rules_of(const yard_snapshot *snapshot, yard_nav_spec spec)
     const int32_t numbers[] = {
         layers->bounds.width,
         layers->bounds.height,
+        layers->floors.count,
         (int32_t)spec.gates,
         (int32_t)spec.variant,
         spec.closes_zones,

@@ -8,7 +8,7 @@ static bool create_grid(yard_cached_nav *fresh, yard_nav_spec spec, const yard_c
 {
     const yard_layers *layers = &fresh->snapshot->layers;
     const yard_layers *before = base ? &base->snapshot->layers : NULL;
-    yard_block world = yard_block_covering(layers->bounds);
+    yard_block world = yard_layers_block(layers);
     size_t tile_count = yard_rect_area(world);
     yard_tile_list changed = {0};
     size_t unshared = base ? 0 : tile_count;

@@ -100,7 +100,7 @@ static bool read_origin(const yard_reading *in, yard_yaml_entry entry, yard_worl
     world->has_origin =
         json_unpack(value, "[II!]", &x, &y) == 0 && x == (int32_t)x && y == (int32_t)y;
     json_decref(value);
-    world->origin = (yard_absolute_cell){(int32_t)x, (int32_t)y};
+    world->origin = (yard_absolute_cell){(int32_t)x, (int32_t)y, 0};
     return world->has_origin || YARD_REFUSE(in, entry.key->line, "origin: expected [x, y]");
 }
 

@@ -7,9 +7,7 @@
 
 #define UNNUMBERED UINT32_MAX
 
-enum { MAX_TILE_RUNS = YARD_SIDES * YARD_SPAN };
-
-/* Members are what the regions are made of: a tile's local components, or both halves' open
+/* Members are what the regions are made of: a column's local components, or both halves' open
  * regions. */
 static yard_component_tree *allocate(yard_hash key, const yard_boundary *boundary,
                                      uint32_t first_members, uint32_t members)
@@ -49,45 +47,109 @@ static void number_regions(yard_component_tree *tree, uint32_t *sets, uint32_t m
     }
 }
 
-static yard_boundary find_runs(const yard_nav_tile *tile, uint32_t component_of_run[MAX_TILE_RUNS])
+typedef struct {
+    const yard_nav_tile *const *tiles;
+    int32_t floors;
+    uint32_t first_member[YARD_MAX_FLOORS + 1]; /* of each floor, and then their number */
+} column_of_tiles;
+
+/* Each side has its floors in turn. */
+static yard_boundary find_runs(const column_of_tiles *column, uint32_t *member_of_run)
 {
     yard_boundary boundary = {0};
     uint32_t count = 0;
     for (yard_side side = 0; side < YARD_SIDES; side++) {
         unsigned backwards = yard_opposite(yard_side_direction(side));
-        for (int position = 0; position < YARD_SPAN; position++) {
-            int index = yard_side_cell_index(side, position);
-            if (tile->cost[index] && !yard_nav_tile_allows(tile, index, backwards))
-                component_of_run[count++] = tile->local_component[index];
+        for (int32_t floor = 0; floor < column->floors; floor++) {
+            const yard_nav_tile *tile = column->tiles[floor];
+            for (int position = 0; tile->local_component_count > 0 && position < YARD_SPAN;
+                 position++) {
+                int index = yard_side_cell_index(side, position);
+                if (tile->cost[index] && !yard_nav_tile_allows(tile, index, backwards))
+                    member_of_run[count++] =
+                        column->first_member[floor] + tile->local_component[index];
+            }
         }
         boundary.start[side + 1] = count;
     }
     return boundary;
 }
 
-const yard_component_tree *yard_component_tree_of_tile(yard_interner *interner,
-                                                       const yard_nav_tile *tile)
+static void unite_over_ramps(const column_of_tiles *column, int32_t floor, uint32_t *sets)
 {
-    yard_hash key = yard_interned_key(YARD_INTERNED_COMPONENT_TREE, yard_interned_name(tile));
+    const yard_nav_tile *tile = column->tiles[floor];
+    for (size_t i = 0; tile->ramps && i < tile->ramps->count; i++) {
+        const yard_ramp_step step = tile->ramps->steps[i];
+        if (!step.is_allowed || step.climb < 0)
+            continue;
+        const uint16_t beyond =
+            column->tiles[floor + step.climb]
+                ->local_component[step.cell_index + yard_cell_index_offset(step.direction)];
+        if (beyond != YARD_NO_LOCAL_COMPONENT)
+            yard_sets_unite(sets,
+                            column->first_member[floor] + tile->local_component[step.cell_index],
+                            column->first_member[floor + step.climb] + beyond);
+    }
+}
+
+/* An unpublished node that holds nothing. `scratch` has room for its members and its runs. */
+static yard_component_tree *number_column(yard_hash key, const column_of_tiles *column,
+                                          uint32_t *scratch)
+{
+    const uint32_t members = column->first_member[column->floors];
+    yard_boundary boundary = find_runs(column, scratch + members);
+    yard_component_tree *tree =
+        allocate(key, &boundary, members, members + (uint32_t)column->floors);
+    if (!tree)
+        return NULL;
+    memcpy(tree->region_of_run, scratch + members,
+           yard_boundary_total(&boundary) * sizeof(uint32_t));
+    memcpy(tree->region_from[1], column->first_member, (size_t)column->floors * sizeof(uint32_t));
+    tree->cheapest = UINT16_MAX;
+    tree->highest_cost = 0;
+    tree->has_fences = tree->has_ramps = false;
+    yard_sets_start(scratch, members);
+    for (int32_t floor = 0; floor < column->floors; floor++) {
+        const yard_nav_tile *tile = column->tiles[floor];
+        tree->cheapest = (uint16_t)yard_min(tree->cheapest, tile->cheapest);
+        tree->highest_cost = (uint16_t)yard_max(tree->highest_cost, tile->highest_cost);
+        tree->has_fences |= tile->has_fences;
+        tree->has_ramps |= tile->ramps && tile->ramps->count > 0;
+        unite_over_ramps(column, floor, scratch);
+    }
+    number_regions(tree, scratch, members);
+    return tree;
+}
+
+const yard_component_tree *yard_component_tree_of_column(yard_interner *interner,
+                                                         const yard_nav_tile *const *tiles,
+                                                         int32_t floors)
+{
+    column_of_tiles column;
+    column.tiles = tiles;
+    column.floors = floors;
+    column.first_member[0] = 0;
+    yard_hash names = yard_interned_name(tiles[0]);
+    for (int32_t floor = 0; floor < floors; floor++) {
+        column.first_member[floor + 1] =
+            column.first_member[floor] + tiles[floor]->local_component_count;
+        names = floor ? yard_hash_join(names, yard_interned_name(tiles[floor])) : names;
+    }
+    /* The kinds of a column and of a join are the same, so their keys must differ otherwise. */
+    yard_hash key = yard_interned_key(YARD_INTERNED_COMPONENT_TREE,
+                                      yard_hash_extend(names, &floors, sizeof floors));
     const yard_component_tree *known = yard_interned_find(interner, key);
     if (known)
         return known;
-    uint32_t component_of_run[MAX_TILE_RUNS];
-    yard_boundary boundary = find_runs(tile, component_of_run);
-    yard_component_tree *tree =
-        allocate(key, &boundary, tile->local_component_count, tile->local_component_count);
-    if (!tree)
-        return NULL;
-    tree->interned.held[0] = yard_interned_retain(tile);
-    tree->cheapest = tile->cheapest;
-    tree->highest_cost = tile->highest_cost;
-    tree->has_fences = tile->has_fences;
-    memcpy(tree->region_of_run, component_of_run,
-           yard_boundary_total(&boundary) * sizeof(uint32_t));
-    uint32_t sets[YARD_NAV_TILE_CELLS];
-    yard_sets_start(sets, tile->local_component_count);
-    number_regions(tree, sets, tile->local_component_count);
-    return yard_interned_publish(interner, tree);
+    uint32_t *scratch = malloc(
+        (column.first_member[floors] + (size_t)floors * YARD_SIDES * YARD_SPAN) * sizeof *scratch);
+    yard_component_tree *tree = scratch ? number_column(key, &column, scratch) : NULL;
+    free(scratch);
+    if (tree && (tree->interned.held[0] =
+                     yard_interned_hold_all(interner, (const void *const *)tiles, (size_t)floors)))
+        return yard_interned_publish(interner, tree);
+    free(tree);
+    return NULL;
 }
 
 /* Gives each run its member, and unites the two members that meet in each run of the cut. */
@@ -126,6 +188,7 @@ void *yard_component_tree_join(yard_builder *work, yard_pair pair)
         tree->cheapest = (uint16_t)yard_min(first->cheapest, second->cheapest);
         tree->highest_cost = (uint16_t)yard_max(first->highest_cost, second->highest_cost);
         tree->has_fences = first->has_fences || second->has_fences;
+        tree->has_ramps = first->has_ramps || second->has_ramps;
         yard_sets_start(sets, members);
         gather_runs(tree, sets);
         number_regions(tree, sets, members);
@@ -143,19 +206,19 @@ static inline uint64_t name_of(const yard_component_tree *const *line, int level
     return (uint64_t)place << 32 | region;
 }
 
-uint64_t yard_component_tree_find(const yard_component_tree *root, yard_block world, yard_cell tile,
-                                  uint16_t component)
+uint64_t yard_component_tree_find(const yard_component_tree *root, yard_block columns,
+                                  yard_cell column, int32_t floor, uint16_t component)
 {
     const yard_component_tree *line[YARD_MAX_LEVELS] = {root};
     int level = 0;
     uint32_t place = 1; /* then a bit for each half taken */
-    for (yard_block block = world; !yard_block_is_tile(block); level++) {
-        int half = yard_block_half_with(block, tile);
+    for (yard_block block = columns; !yard_block_is_tile(block); level++) {
+        int half = yard_block_half_with(block, column);
         block = yard_block_half(block, half);
         line[level + 1] = line[level]->halves[half];
         place = place << 1 | (uint32_t)half;
     }
-    return name_of(line, level, place, line[level]->region_from[0][component]);
+    return name_of(line, level, place, yard_column_region(line[level], floor, component));
 }
 
 typedef struct {

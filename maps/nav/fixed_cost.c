@@ -79,10 +79,8 @@ static int64_t sum_over_hexes(const yard_nav_grid *nav, yard_cell at, yard_run r
     return sum;
 }
 
-int64_t yard_run_cost_sum(const yard_nav_grid *nav, yard_cell from, yard_run run)
+static inline int64_t sum_over_squares(const yard_nav_grid *nav, yard_cell from, yard_run run)
 {
-    if (yard_nav_is_hex(nav))
-        return sum_over_hexes(nav, from, run);
     if (run.direction >= YARD_AXES)
         from = yard_cell_moved(from, run.direction, run.length);
     /* A constant axis lets the compiler drop the tests on it. */
@@ -96,6 +94,35 @@ int64_t yard_run_cost_sum(const yard_nav_grid *nav, yard_cell from, yard_run run
     default:
         return sum_along(nav, from, YARD_SOUTH_WEST, run.length);
     }
+}
+
+/* Level stretches of squares are still summed a tile at a time. */
+static int64_t sum_over_ramps(const yard_nav_grid *nav, yard_cell at, yard_run run)
+{
+    const bool is_hex = yard_nav_is_hex(nav);
+    int64_t sum = 0;
+    for (int32_t left = run.length; left > 0;) {
+        const unsigned direction =
+            is_hex ? yard_hex_directions(nav->layout,
+                                         run.direction)[yard_hex_is_shifted(nav->layout, at)]
+                   : run.direction;
+        const int32_t level = is_hex ? 0 : yard_nav_level_steps(nav, at, direction, left);
+        const int64_t part = level ? sum_over_squares(nav, at, (yard_run){direction, level})
+                                   : yard_step_cost_sum(nav, at, direction);
+        if (part <= 0)
+            return YARD_NO_WAY;
+        sum += part;
+        at = level ? yard_cell_moved(at, direction, level) : yard_nav_neighbour(nav, at, direction);
+        left -= yard_max(level, 1);
+    }
+    return sum;
+}
+
+int64_t yard_run_cost_sum(const yard_nav_grid *nav, yard_cell from, yard_run run)
+{
+    if (yard_nav_has_ramps(nav))
+        return sum_over_ramps(nav, from, run);
+    return yard_nav_is_hex(nav) ? sum_over_hexes(nav, from, run) : sum_over_squares(nav, from, run);
 }
 
 yard_run_path_total yard_run_path_add_up(const yard_nav_grid *nav, yard_cell from,

@@ -1,8 +1,8 @@
 /* What straight runs cost, in integers that compare the same on every machine. */
 #pragma once
 #include "maps/base/distance.h"
-#include "maps/nav/grid.h"
 #include "maps/nav/run_path.h"
+#include "maps/nav/surface.h"
 
 #define YARD_NO_WAY INT64_C(-1)
 
@@ -21,6 +21,10 @@ static inline int64_t yard_link_edge_fixed_cost(const yard_link_edge *edge)
 static inline yard_fixed_cost yard_fixed_cost_floor(const yard_nav_grid *nav, yard_cell from,
                                                     yard_rect to)
 {
+    if (nav->floors.count > 1) {
+        from = yard_cell_on_floor(nav->floors, from, 0);
+        to = yard_rect_from_above(nav->floors, to);
+    }
     yard_cell apart = yard_grid_apart(nav->layout, from, to);
     int64_t aside = yard_nav_diagonal(nav) == YARD_DIAGONAL_NEVER
                         ? YARD_STRAIGHT_FIXED_COST
@@ -30,13 +34,12 @@ static inline yard_fixed_cost yard_fixed_cost_floor(const yard_nav_grid *nav, ya
     return (yard_fixed_cost){length * 2 * nav->component_tree->cheapest};
 }
 
-/* From here on, runs have bearings. */
+/* From here on, runs have bearings. They follow ramps. */
 
 static inline yard_cell yard_run_end(const yard_nav_grid *nav, yard_cell from, yard_run run)
 {
-    return run.direction == YARD_LINK_EDGE
-               ? nav->link_edges.items[run.length].to
-               : yard_grid_moved(nav->layout, from, run.direction, run.length);
+    return run.direction == YARD_LINK_EDGE ? nav->link_edges.items[run.length].to
+                                           : yard_nav_moved(nav, from, run.direction, run.length);
 }
 
 /* The sum over a run's steps of both cells' costs, or YARD_NO_WAY if a step is not allowed.
@@ -52,7 +55,7 @@ static inline int64_t yard_step_fixed_cost(const yard_nav_grid *nav, yard_cell f
         is_hex ? yard_hex_directions(nav->layout, bearing)[yard_hex_is_shifted(nav->layout, from)]
                : bearing;
     int64_t sum = yard_step_cost_sum(nav, from, direction);
-    *to = yard_cell_moved(from, direction, 1);
+    *to = yard_nav_neighbour(nav, from, direction);
     if (sum && yard_nav_charges_entry(nav))
         sum = 2 * (int64_t)yard_nav_cost(nav, *to);
     return sum * yard_fixed_cost_weight(is_hex, direction);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { TILE_NS = 20000, LINK_NS = 300 };
+enum { TILE_NS = 20000, BLANK_TILE_NS = 1000, LINK_NS = 300 };
 
 bool yard_list_block(const yard_nav_grid *nav, yard_block block, yard_tile_list *tiles)
 {
@@ -40,7 +40,7 @@ bool yard_nav_resembles(const yard_nav_grid *nav, const yard_nav_grid *other)
 yard_status yard_nav_grid_reach(const yard_nav_grid *nav, yard_absolute_cell from,
                                 yard_absolute_cell to)
 {
-    if (!yard_bounds_hold(nav->bounds, from) || !yard_bounds_hold(nav->bounds, to))
+    if (!yard_nav_holds(nav, from) || !yard_nav_holds(nav, to))
         return YARD_OUT_OF_BOUNDS;
     uint64_t start = yard_nav_component(nav, yard_nav_local(nav, from));
     uint64_t goal = yard_nav_component(nav, yard_nav_local(nav, to));
@@ -56,26 +56,73 @@ typedef struct {
     yard_footprint footprint;
 } tile_maker;
 
-static const void *build_tile(yard_builder *work, yard_cell tile)
+/* A reference, or NULL if memory ran out. `kept` is the base's tile, or NULL. */
+static const yard_nav_tile *make_tile(const yard_builder *work, yard_cell tile,
+                                      const yard_nav_tile *kept)
 {
     const tile_maker *maker = work->context;
-    yard_nav_grid *nav = maker->nav;
+    const yard_nav_grid *nav = maker->nav;
+    if (nav->blank &&
+        yard_cost_raster_is_blank(nav->layers, &nav->rules, &maker->footprint, tile)) {
+        yard_meter_only(work->stop, BLANK_TILE_NS);
+        return yard_interned_retain(nav->blank);
+    }
+    yard_meter_only(work->stop, TILE_NS);
     yard_cost_raster raster;
-    yard_cost_raster_read(&raster, nav->layers, &nav->rules, &maker->footprint, tile);
+    if (!yard_cost_raster_read(&raster, nav->layers, &nav->rules, &maker->footprint, tile))
+        return NULL;
     if (nav->filter.apply)
         nav->filter.apply(nav->filter.context, &nav->rules, tile, &raster);
     yard_hash key = yard_nav_tile_key(&raster);
-    /* Most stale tiles are only beside an edit. Those keep the tile that start_from gave them. */
-    const yard_interned *base = work->base_of_tile;
-    if (base && yard_hash_equal(key, yard_interned_name(base->held[0])))
-        return yard_interned_retain(base);
-    const yard_nav_tile *nav_tile = yard_nav_tile_derive(work->interner, key, &raster);
-    if (!nav_tile)
-        return NULL;
-    nav->nav_tiles[yard_nav_tile_number(nav, tile)] = nav_tile;
-    const yard_component_tree *tree = yard_component_tree_of_tile(work->interner, nav_tile);
-    yard_interned_release(work->interner, nav_tile);
+    /* Most stale tiles are only beside an edit. */
+    if (kept && yard_hash_equal(key, yard_interned_name(kept)))
+        return yard_interned_retain(kept);
+    return yard_nav_tile_derive(work->interner, key, &raster);
+}
+
+static const void *build_column(yard_builder *work, yard_cell column)
+{
+    yard_nav_grid *nav = ((const tile_maker *)work->context)->nav;
+    const yard_component_tree *base = work->base_of_tile;
+    const size_t number = yard_nav_tile_number(nav, column);
+    const size_t per_floor =
+        yard_nav_tile_number(nav, yard_nav_tile_raised(nav, (yard_cell){0, 0}, 1));
+    const uint64_t stale = nav->stale_floors ? nav->stale_floors[number] : UINT64_MAX;
+    const yard_nav_tile *tiles[YARD_MAX_FLOORS] = {0};
+    int32_t made = 0;
+    for (; made < nav->floors.count; made++) {
+        /* A stale tile's place may have what an earlier try left, which is no longer alive. */
+        const yard_nav_tile *kept = base && nav->floors.count == 1 ? base->interned.held[0] : NULL;
+        tiles[made] = stale >> made & 1
+                          ? make_tile(work, yard_nav_tile_raised(nav, column, made), kept)
+                          : yard_interned_retain(nav->nav_tiles[number + (size_t)made * per_floor]);
+        if (!tiles[made])
+            break;
+        nav->nav_tiles[number + (size_t)made * per_floor] = tiles[made];
+    }
+    const yard_component_tree *tree = NULL;
+    if (made == nav->floors.count)
+        tree = base && made == 1 && base->interned.held[0] == tiles[0]
+                   ? yard_interned_retain(base)
+                   : yard_component_tree_of_column(work->interner, tiles, made);
+    while (made > 0)
+        yard_interned_release(work->interner, tiles[--made]);
     return tree;
+}
+
+/* False if memory ran out. */
+static bool fill_between_floors(yard_nav_grid *nav, yard_interner *interner)
+{
+    if (nav->floors.count == 1 || nav->blank)
+        return true;
+    const yard_cost_raster raster = {.grid = (uint8_t)nav->layout,
+                                     .diagonal = (uint8_t)yard_nav_diagonal(nav)};
+    nav->blank = yard_nav_tile_derive(interner, yard_nav_tile_key(&raster), &raster);
+    for (yard_cell tile = {0, nav->columns.height}; tile.y < nav->world.height;
+         tile = yard_nav_tile_raised(nav, tile, 1))
+        for (tile.x = 0; tile.x < nav->world.width; tile.x++)
+            nav->nav_tiles[yard_nav_tile_number(nav, tile)] = nav->blank;
+    return nav->blank != NULL;
 }
 
 typedef struct {
@@ -115,13 +162,11 @@ static bool find_link_edges(yard_nav_grid *nav, yard_stop stop)
                       yard_link_edges_index(&nav->link_edges, stop));
 }
 
-/* Whether the link edges' ends in a block are in the components that they say. */
-static bool ends_are_unchanged_in(void *context, yard_block block)
+/* Whether the link edges' ends among some cells are in the components that they say. */
+static bool ends_are_unchanged_in(const link_lister *lister, yard_rect cells)
 {
-    const link_lister *lister = context;
     const yard_nav_grid *nav = lister->nav;
     const yard_link_edges *edges = &nav->link_edges;
-    yard_rect cells = yard_block_cells(block);
     const yard_cell first = {cells.x, cells.y};
     const yard_cell last = {cells.x + cells.width, cells.y + cells.height - 1};
     for (int is_exit = 0; is_exit < 2; is_exit++) {
@@ -142,25 +187,69 @@ static bool ends_are_unchanged_in(void *context, yard_block block)
     return true;
 }
 
+static bool ends_are_unchanged_over(void *context, yard_block columns)
+{
+    const link_lister *lister = context;
+    const yard_floors floors = lister->nav->floors;
+    for (int32_t floor = 0; floor < floors.count; floor++)
+        if (!ends_are_unchanged_in(lister,
+                                   yard_rect_raised(floors, yard_block_cells(columns), floor)))
+            return false;
+    return true;
+}
+
 /* Whether the link edges that were taken from the base are this grid's too. */
 static bool link_edges_are_unchanged(yard_nav_grid *nav, yard_stop stop)
 {
     for (uint32_t i = 0; i < nav->link_edges.blocked_count; i++)
         if (yard_nav_cost(nav, nav->link_edges.blocked[i]))
             return false;
-    return yard_component_tree_each_renamed(nav->component_tree, nav->draft.base, nav->world,
-                                            ends_are_unchanged_in, &(link_lister){nav, stop});
+    return yard_component_tree_each_renamed(nav->component_tree, nav->draft.base, nav->columns,
+                                            ends_are_unchanged_over, &(link_lister){nav, stop});
+}
+
+/* Of a column's floors, a bit for each whose tile was made from this floor's cells. */
+static uint64_t floors_that_read(const yard_nav_grid *base, yard_cell column, int32_t floor)
+{
+    uint64_t floors = UINT64_C(1) << floor;
+    for (int32_t other = 0; other < base->floors.count; other++) {
+        const yard_tile_ramps *ramps =
+            yard_nav_tile_at(base, yard_nav_tile_raised(base, column, other))->ramps;
+        if (ramps && other + ramps->lowest <= floor && floor <= other + ramps->highest)
+            floors |= UINT64_C(1) << other;
+    }
+    return floors;
+}
+
+static bool find_stale_tiles(yard_nav_grid *nav, const yard_nav_grid *base,
+                             const yard_tile_list *changed)
+{
+    if (nav->floors.count > 1 &&
+        !(nav->stale_floors = calloc(yard_rect_area(nav->columns), sizeof(uint64_t))))
+        return false;
+    /* A terrain tile's first row and column are also in the tiles to its left and above it. */
+    const int side = yard_cost_raster_looks_back(nav->layout, &nav->rules) ? 3 : 2;
+    yard_tile_list *stale = &nav->draft.stale;
+    for (size_t i = 0; i < changed->count; i++) {
+        const int32_t floor = yard_nav_tile_floor(nav, changed->items[i]);
+        const yard_cell column = yard_nav_column_of(nav, changed->items[i]);
+        const size_t first = stale->count;
+        if (!yard_list_block(nav,
+                             yard_rect_overlap((yard_block){column.x - 1, column.y - 1, side, side},
+                                               nav->columns),
+                             stale))
+            return false;
+        for (size_t k = first; nav->stale_floors && k < stale->count; k++)
+            nav->stale_floors[yard_nav_tile_number(nav, stale->items[k])] |=
+                floors_that_read(base, stale->items[k], floor);
+    }
+    return true;
 }
 
 static bool start_from(yard_nav_grid *nav, const yard_nav_grid *base, const yard_tile_list *changed)
 {
-    /* A terrain tile's first row and column are also in the tiles to its left and above it. */
-    int side = yard_cost_raster_looks_back(nav->layout, &nav->rules) ? 3 : 2;
-    for (size_t i = 0; i < changed->count; i++)
-        if (!yard_list_block(
-                nav, (yard_block){changed->items[i].x - 1, changed->items[i].y - 1, side, side},
-                &nav->draft.stale))
-            return false;
+    if (!find_stale_tiles(nav, base, changed))
+        return false;
     memcpy(nav->nav_tiles, base->nav_tiles, yard_nav_tile_count(nav) * sizeof(void *));
     nav->draft.base = yard_interned_retain(base->component_tree);
     /* Equal links would not do: the edges borrow their names. */
@@ -174,7 +263,7 @@ static bool start_from(yard_nav_grid *nav, const yard_nav_grid *base, const yard
 yard_nav_grid *yard_nav_grid_create(yard_nav_source source)
 {
     yard_rect bounds = source.layers->bounds;
-    yard_block world = yard_block_covering(bounds);
+    yard_block world = yard_layers_block(source.layers);
     yard_grid layout = yard_grid_from(source.layers->grid, (yard_cell){bounds.x, bounds.y});
     yard_nav_grid *nav =
         malloc(sizeof *nav + (size_t)(world.width * world.height) * sizeof(void *));
@@ -185,6 +274,8 @@ yard_nav_grid *yard_nav_grid_create(yard_nav_source source)
                            bounds,
                            layout,
                            world,
+                           source.layers->floors,
+                           yard_block_covering(bounds),
                            .shape = yard_unit_shape_for(&source.rules, layout),
                            .filter = source.filter};
     nav->without_margin = yard_nav_has_wall_margin(nav) ? source.parent : nav;
@@ -193,6 +284,7 @@ yard_nav_grid *yard_nav_grid_create(yard_nav_source source)
     if (!source.base || start_from(nav, source.base, source.changed))
         return nav;
     free(nav->draft.stale.items);
+    free(nav->stale_floors);
     free(nav);
     return NULL;
 }
@@ -201,24 +293,28 @@ bool yard_nav_grid_build(yard_nav_grid *nav, yard_interner *interner, unsigned t
                          yard_stop stop)
 {
     if (!nav->component_tree) {
+        if (!fill_between_floors(nav, interner))
+            return false;
         tile_maker maker; /* too large to zero for every edit */
         maker.nav = nav;
         yard_footprint_make(&maker.footprint, &nav->rules, nav->layout);
         yard_footprint_widths(&maker.footprint, nav->widths);
-        yard_builder work = {build_tile,
+        yard_builder work = {build_column,
                              yard_component_tree_join,
                              YARD_INTERNED_COMPONENT_TREE,
                              &maker,
                              interner,
                              threads,
                              stop,
-                             .tile_ns = TILE_NS};
-        nav->component_tree = yard_tree_build(work, nav->world, &nav->draft);
+                             .tile_ns = BLANK_TILE_NS};
+        nav->component_tree = yard_tree_build(work, nav->columns, &nav->draft);
         if (!nav->component_tree)
             return false;
         if (nav->link_edges.references && !link_edges_are_unchanged(nav, stop))
             yard_link_edges_clear(&nav->link_edges);
         yard_tree_draft_clear(interner, &nav->draft);
+        free(nav->stale_floors);
+        nav->stale_floors = NULL;
     }
     return nav->link_edges.references || find_link_edges(nav, stop);
 }
@@ -228,6 +324,8 @@ void yard_nav_grid_destroy(yard_interner *interner, yard_nav_grid *nav)
     if (!nav)
         return;
     yard_interned_release(interner, nav->component_tree);
+    yard_interned_release(interner, nav->blank);
+    free(nav->stale_floors);
     yard_tree_draft_clear(interner, &nav->draft);
     yard_link_edges_clear(&nav->link_edges);
     free(nav);

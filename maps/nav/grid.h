@@ -1,6 +1,6 @@
 /* The navigation grid: what each cell costs one kind of unit, the moves and links that it can take,
  * and which cells are connected. It never changes, so any number of threads may read it. Cells here
- * are counted from the world's top-left cell, unless they are called absolute. */
+ * are local, in the stack of floors (floors.h), unless they are called absolute. */
 #pragma once
 #include "maps/base/array.h"
 #include "maps/nav/component_tree.h"
@@ -17,9 +17,11 @@ typedef struct {
 typedef struct yard_nav_grid {
     const yard_layers *layers; /* borrowed from a snapshot, as the profile is */
     yard_nav_rules rules;
-    yard_rect bounds;
+    yard_rect bounds; /* of each floor */
     yard_grid layout; /* for cells as they are counted here */
-    yard_block world;
+    yard_block world; /* the tiles of the whole stack */
+    yard_floors floors;
+    yard_block columns; /* the tiles of floor 0 */
     const yard_component_tree *component_tree;
     yard_link_edges link_edges;
     /* The grid with the true costs: itself, unless it is YARD_WITH_WALL_MARGIN. */
@@ -32,7 +34,11 @@ typedef struct yard_nav_grid {
     yard_unit_shape shape;
     uint8_t widths[YARD_MAX_UNIT_LINES]; /* of a disc, as yard_disc has them */
     yard_raster_filter filter;
-    yard_tree_draft draft;            /* until it is built */
+    /* With several floors, a reference to the tile that has nothing, as all between floors are. */
+    const yard_nav_tile *blank;
+    yard_tree_draft draft; /* until it is built */
+    uint64_t
+        *stale_floors; /* likewise: with a base and several floors, a bit for each in each column */
     const yard_nav_tile *nav_tiles[]; /* row by row; `component_tree` keeps them alive */
 } yard_nav_grid;
 
@@ -64,19 +70,54 @@ void yard_nav_grid_destroy(yard_interner *interner, yard_nav_grid *nav);
 YARD_MUST_USE yard_status yard_nav_grid_reach(const yard_nav_grid *nav, yard_absolute_cell from,
                                               yard_absolute_cell to);
 
+static inline bool yard_nav_holds(const yard_nav_grid *nav, yard_absolute_cell cell)
+{
+    return yard_layers_hold(nav->layers, cell);
+}
+
+/* These two are for cells of the world. One that is outside may come out on another floor. */
 static inline yard_cell yard_nav_local(const yard_nav_grid *nav, yard_absolute_cell absolute)
 {
-    return (yard_cell){absolute.x - nav->bounds.x, absolute.y - nav->bounds.y};
+    return yard_layers_local(nav->layers, absolute);
 }
 
 static inline yard_absolute_cell yard_nav_absolute(const yard_nav_grid *nav, yard_cell cell)
 {
-    return (yard_absolute_cell){cell.x + nav->bounds.x, cell.y + nav->bounds.y};
+    return yard_layers_absolute(nav->layers, cell);
 }
 
+/* The whole stack, with the blocked rows between floors. */
 static inline yard_rect yard_nav_cells(const yard_nav_grid *nav)
 {
-    return (yard_rect){0, 0, nav->bounds.width, nav->bounds.height};
+    return yard_stack_cells(nav->floors, nav->bounds);
+}
+
+static inline yard_rect yard_nav_floor_cells(const yard_nav_grid *nav, int32_t floor)
+{
+    return yard_layers_floor_cells(nav->layers, floor);
+}
+
+static inline int32_t yard_nav_tile_floor(const yard_nav_grid *nav, yard_cell tile)
+{
+    return yard_floor_of(nav->floors, (yard_cell){0, tile.y * YARD_TILE});
+}
+
+static inline yard_cell yard_nav_tile_raised(const yard_nav_grid *nav, yard_cell tile,
+                                             int32_t climb)
+{
+    return (yard_cell){tile.x, tile.y + climb * (nav->floors.pitch / YARD_TILE)};
+}
+
+/* It is outside `columns` for a tile between floors. */
+static inline yard_cell yard_nav_column_of(const yard_nav_grid *nav, yard_cell tile)
+{
+    return yard_nav_tile_raised(nav, tile, -yard_nav_tile_floor(nav, tile));
+}
+
+/* Whether any step changes floor or is closed. */
+static inline bool yard_nav_has_ramps(const yard_nav_grid *nav)
+{
+    return nav->component_tree->has_ramps;
 }
 
 static inline bool yard_nav_is_hex(const yard_nav_grid *nav)
@@ -110,10 +151,12 @@ static inline yard_disc yard_places_within(const yard_nav_grid *nav, yard_cell c
     return places;
 }
 
-/* Around those of a disc's cells that are in the world. */
+/* Around those of a disc's cells that are on its centre's floor. */
 static inline yard_rect yard_nav_disc_box(const yard_nav_grid *nav, const yard_disc *disc)
 {
-    return yard_rect_overlap(yard_disc_box(disc), yard_nav_cells(nav));
+    const yard_cell centre = {disc->core.x, disc->core.y + disc->core.height - 1};
+    return yard_rect_overlap(yard_disc_box(disc),
+                             yard_nav_floor_cells(nav, yard_floor_of(nav->floors, centre)));
 }
 
 static inline bool yard_unit_covers(const yard_nav_grid *nav, yard_cell place, yard_cell cell)
@@ -155,30 +198,22 @@ static inline uint32_t yard_nav_cost(const yard_nav_grid *nav, yard_cell cell)
     return yard_nav_tile_at(nav, yard_tile_of(cell))->cost[yard_cell_index_of(cell)];
 }
 
-/* Equal for two free cells exactly if a walk, with no link, joins them; 0 for a blocked cell. */
+/* That of the cells of one of a tile's local components. */
+static inline uint64_t yard_nav_component_in(const yard_nav_grid *nav, yard_cell tile,
+                                             uint16_t local)
+{
+    const int32_t floor = yard_nav_tile_floor(nav, tile);
+    return yard_component_tree_find(nav->component_tree, nav->columns,
+                                    yard_nav_tile_raised(nav, tile, -floor), floor, local);
+}
+
+/* Equal for two free cells exactly if a walk joins them; 0 for a blocked cell. A walk is steps,
+ * over ramps too, and no link. */
 static inline uint64_t yard_nav_component(const yard_nav_grid *nav, yard_cell cell)
 {
     yard_cell tile = yard_tile_of(cell);
-    uint16_t component = yard_nav_tile_at(nav, tile)->local_component[yard_cell_index_of(cell)];
-    return component == YARD_NO_LOCAL_COMPONENT
-               ? 0
-               : yard_component_tree_find(nav->component_tree, nav->world, tile, component);
-}
-
-/* The sum of the costs of a step's two cells, or 0 if it is not allowed. It starts in the world. */
-static inline uint32_t yard_step_cost_sum(const yard_nav_grid *nav, yard_cell from,
-                                          unsigned direction)
-{
-    yard_cell to = yard_cell_moved(from, direction, 1);
-    if ((to.x | to.y) < 0)
-        return 0;
-    yard_cell tile = yard_tile_of((yard_cell){yard_min(from.x, to.x), yard_min(from.y, to.y)});
-    const yard_nav_tile *nav_tile = yard_nav_tile_at(nav, tile);
-    int index = yard_cell_index(from.x - tile.x * YARD_TILE, from.y - tile.y * YARD_TILE);
-    return yard_nav_tile_allows(nav_tile, index, direction)
-               ? (uint32_t)nav_tile->cost[index] +
-                     nav_tile->cost[index + yard_cell_index_offset(direction)]
-               : 0;
+    uint16_t local = yard_nav_tile_at(nav, tile)->local_component[yard_cell_index_of(cell)];
+    return local == YARD_NO_LOCAL_COMPONENT ? 0 : yard_nav_component_in(nav, tile, local);
 }
 
 /* A tile that holds a cell, and the cell's index in it. */
@@ -186,6 +221,63 @@ typedef struct {
     yard_cell tile;
     int cell_index;
 } yard_cell_in_tile;
+
+/* A step's start, in a tile that holds the whole step. That may be outside the world. */
+static inline yard_cell_in_tile yard_step_in_tile(yard_cell from, unsigned direction)
+{
+    yard_cell to = yard_cell_moved(from, direction, 1);
+    yard_cell tile = yard_tile_of((yard_cell){yard_min(from.x, to.x), yard_min(from.y, to.y)});
+    return (yard_cell_in_tile){
+        tile, yard_cell_index(from.x - tile.x * YARD_TILE, from.y - tile.y * YARD_TILE)};
+}
+
+/* The floors that a step goes up, whether or not it is allowed; or YARD_CLOSED_SIDE. */
+static inline int32_t yard_step_climb(const yard_nav_grid *nav, yard_cell from, unsigned direction)
+{
+    const yard_cell_in_tile place = yard_step_in_tile(from, direction);
+    const yard_ramp_step *step = yard_rect_holds(nav->world, place.tile)
+                                     ? yard_nav_tile_ramp_step(yard_nav_tile_at(nav, place.tile),
+                                                               place.cell_index, direction)
+                                     : NULL;
+    return step ? step->climb : 0;
+}
+
+/* Where a step leads. At a closed side it stays on the floor. */
+static inline yard_cell yard_nav_neighbour(const yard_nav_grid *nav, yard_cell from,
+                                           unsigned direction)
+{
+    const int32_t climb = yard_nav_has_ramps(nav) ? yard_step_climb(nav, from, direction) : 0;
+    return yard_cell_raised(nav->floors, yard_cell_moved(from, direction, 1),
+                            climb == YARD_CLOSED_SIDE ? 0 : climb);
+}
+
+/* The sum of the costs of the two cells of one of a tile's ramp steps, or 0 if it is not allowed.
+ */
+static inline uint32_t yard_ramp_step_cost_sum(const yard_nav_grid *nav, yard_cell tile,
+                                               const yard_ramp_step *step)
+{
+    if (!step->is_allowed)
+        return 0;
+    const uint32_t beyond = yard_nav_tile_at(nav, yard_nav_tile_raised(nav, tile, step->climb))
+                                ->cost[step->cell_index + yard_cell_index_offset(step->direction)];
+    return beyond ? beyond + yard_nav_tile_at(nav, tile)->cost[step->cell_index] : 0;
+}
+
+/* The same for any step, which starts in the world. It ends at yard_nav_neighbour. */
+static inline uint32_t yard_step_cost_sum(const yard_nav_grid *nav, yard_cell from,
+                                          unsigned direction)
+{
+    const yard_cell_in_tile place = yard_step_in_tile(from, direction);
+    if ((place.tile.x | place.tile.y) < 0)
+        return 0;
+    const yard_nav_tile *nav_tile = yard_nav_tile_at(nav, place.tile);
+    const int index = place.cell_index;
+    if (yard_nav_tile_allows(nav_tile, index, direction))
+        return (uint32_t)nav_tile->cost[index] +
+               nav_tile->cost[index + yard_cell_index_offset(direction)];
+    const yard_ramp_step *step = yard_nav_tile_ramp_step(nav_tile, index, direction);
+    return step ? yard_ramp_step_cost_sum(nav, place.tile, step) : 0;
+}
 
 /* A cell on a border is in two tiles, and one on a corner in four. Its own tile comes first. */
 static inline int yard_tiles_with(yard_cell cell, yard_cell_in_tile places[4])

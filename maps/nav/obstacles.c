@@ -37,7 +37,8 @@ static uint32_t *rows_for(reading *work, const yard_mask *mask)
     const yard_feature *feature = mask->feature;
     if (obstacles->clear_area && yard_hash_equal(feature->hash, obstacles->clear_area->hash))
         return work->clear;
-    if (!yard_feature_acts_on(feature, obstacles->nav->rules.profile))
+    if (feature->traits.fence.is_ramp ||
+        !yard_feature_acts_on(feature, obstacles->nav->rules.profile))
         return NULL;
     if (feature->traits.kind == YARD_AREA)
         return feature->traits.area.blocks ? work->walls : NULL;

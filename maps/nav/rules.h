@@ -25,3 +25,20 @@ typedef struct {
     yard_nav_variant variant;
     bool closes_zones; /* of control, as closure.h has it */
 } yard_nav_rules;
+
+static inline int32_t yard_wall_margin_for(const yard_nav_rules *rules)
+{
+    return rules->variant == YARD_WITH_WALL_MARGIN
+               ? (int32_t)rules->profile->traits.profile.wall_margin
+               : 0;
+}
+
+/* Of the two beside a diagonal step. */
+static inline uint8_t yard_clear_sides_needed(yard_diagonal rule)
+{
+    static const uint8_t needed[] = {[YARD_DIAGONAL_CLEAR] = 2,
+                                     [YARD_DIAGONAL_CORNER] = 1,
+                                     [YARD_DIAGONAL_ALWAYS] = 0,
+                                     [YARD_DIAGONAL_NEVER] = 3};
+    return needed[rule];
+}

@@ -135,12 +135,20 @@ static inline uint8_t all_if_passable(const uint8_t *is_clear, const uint8_t *fl
            all_if_any(flags[0], YARD_OPEN_PINCH);
 }
 
+static void take_decided_steps(const yard_cost_raster *raster, uint8_t *steps)
+{
+    const yard_raster_ramps *ramps = &raster->ramps;
+    for (int i = 0; i < YARD_NAV_TILE_CELLS; i++) {
+        steps[i] &= (uint8_t)~ramps->decided[i];
+        for (unsigned axis = 0; ramps->allowed[i] && raster->cost[i] && axis < YARD_AXES; axis++)
+            if (ramps->allowed[i] >> axis & 1 && ramps->climbs[i][axis] == 0 &&
+                raster->cost[i + yard_cell_index_offset(axis)])
+                steps[i] |= (uint8_t)(1U << axis);
+    }
+}
+
 void yard_nav_tile_find_steps(const yard_cost_raster *raster, uint8_t *restrict steps)
 {
-    static const uint8_t sides_needed[] = {[YARD_DIAGONAL_CLEAR] = 2,
-                                           [YARD_DIAGONAL_CORNER] = 1,
-                                           [YARD_DIAGONAL_ALWAYS] = 0,
-                                           [YARD_DIAGONAL_NEVER] = 3};
     /* Separate arrays, or the compiler fears that they overlap and does not vectorise. */
     uint8_t padded_free[PADDED_CELLS] = {0};
     uint8_t padded_flags[PADDED_CELLS] = {0};
@@ -153,7 +161,7 @@ void yard_nav_tile_find_steps(const yard_cost_raster *raster, uint8_t *restrict 
         is_free[i] = all_if(raster->cost[i] != 0);
         is_clear[i] = is_free[i] ^ all_if_any(flags[i], YARD_CLOSED);
     }
-    uint8_t needed = sides_needed[raster->diagonal];
+    uint8_t needed = yard_clear_sides_needed(raster->diagonal);
     uint8_t is_hex = all_if(yard_grid_is_hex(raster->grid));
     for (int i = 0; i < YARD_NAV_TILE_CELLS; i++) {
         uint8_t right = is_hex | all_if_passable(is_clear + i, flags + i, 1, YARD_SPAN, needed);
@@ -173,6 +181,8 @@ void yard_nav_tile_find_steps(const yard_cost_raster *raster, uint8_t *restrict 
             for (unsigned axis = YARD_SOUTH_EAST; axis <= YARD_SOUTH_WEST; axis += 2)
                 if (!yard_grid_adjoins(raster->grid, at, yard_cell_moved(at, axis, 1)))
                     steps[yard_cell_index(at.x, at.y)] &= (uint8_t) ~(1U << axis);
+    if (raster->is_near_ramp)
+        take_decided_steps(raster, steps);
 }
 
 static void set_level_steps(yard_nav_tile *tile, const uint8_t *steps)
@@ -262,9 +272,42 @@ static void set_local_components(yard_nav_tile *tile)
         component[i] |= tile->cost[i] ? 0 : YARD_NO_LOCAL_COMPONENT;
 }
 
+static size_t ramp_bytes(const yard_cost_raster *raster)
+{
+    if (!raster->is_near_ramp)
+        return 0;
+    const int8_t *climbs = (const int8_t *)&raster->ramps.climbs;
+    size_t count = 0;
+    for (size_t i = 0; i < sizeof raster->ramps.climbs; i++)
+        count += climbs[i] != 0;
+    return sizeof(yard_tile_ramps) + count * sizeof(yard_ramp_step);
+}
+
+static void set_ramps(yard_nav_tile *tile, const yard_cost_raster *raster)
+{
+    const yard_raster_ramps *given = &raster->ramps;
+    yard_tile_ramps *ramps = memset(tile + 1, 0, sizeof *ramps);
+    ramps->lowest = given->lowest;
+    ramps->highest = given->highest;
+    for (int i = 0; i < YARD_NAV_TILE_CELLS; i++) {
+        ramps->first[i] = ramps->count;
+        for (uint8_t direction = 0; given->decided[i] && direction < YARD_DIRECTIONS; direction++) {
+            if (given->climbs[i][direction] == 0)
+                continue;
+            ramps->directions[i] |= (uint8_t)(1U << direction);
+            ramps->steps[ramps->count++] =
+                (yard_ramp_step){(uint16_t)i, direction, given->climbs[i][direction],
+                                 given->allowed[i] >> direction & 1 && raster->cost[i]};
+        }
+    }
+    tile->ramps = ramps;
+    tile->has_fences |= ramps->count > 0;
+}
+
 yard_hash yard_nav_tile_key(const yard_cost_raster *raster)
 {
-    size_t unpadded = offsetof(yard_cost_raster, diagonal) + sizeof raster->diagonal;
+    size_t unpadded =
+        offsetof(yard_cost_raster, ramps) + (raster->is_near_ramp ? sizeof raster->ramps : 0);
     return yard_interned_key(YARD_INTERNED_NAV_TILE, yard_hash_of(raster, unpadded));
 }
 
@@ -274,13 +317,16 @@ const yard_nav_tile *yard_nav_tile_derive(yard_interner *interner, yard_hash key
     const yard_nav_tile *known = yard_interned_find(interner, key);
     if (known)
         return known;
-    yard_nav_tile *tile = yard_interned_allocate(key, sizeof *tile);
+    yard_nav_tile *tile = yard_interned_allocate(key, sizeof *tile + ramp_bytes(raster));
     if (!tile)
         return NULL;
     tile->is_hex = yard_grid_is_hex(raster->grid);
     set_costs(tile, raster);
     tile->crossing_cost = find_crossing_cost(tile);
     set_rows(tile, raster);
+    tile->ramps = NULL;
+    if (raster->is_near_ramp)
+        set_ramps(tile, raster);
     set_moves(tile, raster);
     set_local_components(tile);
     return yard_interned_publish(interner, tile);

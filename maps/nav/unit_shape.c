@@ -21,6 +21,7 @@ yard_unit_shape yard_unit_shape_of(const yard_feature *profile, yard_grid layout
     }
     if (shape.radius > 0)
         shape.size = (int32_t)ceil(2 * shape.radius);
+    shape.anchor = shape.radius > 0 ? (shape.size - 1) / 2 : 0;
     shape.inset = (shape.size - 1) / 2.0;
     return shape;
 }

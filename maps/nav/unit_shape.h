@@ -11,6 +11,9 @@ typedef struct {
     int32_t size;
     double radius; /* in cells; 0 unless it is a disc */
     double inset;  /* from the centre of its place to its own, along x and along y */
+    /* From its place to the cell that gives the place its floor, likewise. A disc need not cover
+     * the top-left cell of its square, so has one in the middle. */
+    int32_t anchor;
 } yard_unit_shape;
 
 yard_unit_shape yard_unit_shape_of(const yard_feature *profile, yard_grid layout);

@@ -55,7 +55,7 @@ static yard_fence_edge edge_between(const exit_search *search, yard_cell one, ya
 static void add_fences(void *context, const yard_mask *mask, yard_cell corner)
 {
     exit_search *search = context;
-    if (mask->feature->traits.kind != YARD_FENCE ||
+    if (mask->feature->traits.kind != YARD_FENCE || mask->feature->traits.fence.is_ramp ||
         !yard_feature_acts_on(mask->feature, search->nav->rules.profile))
         return;
     for (int y = 0; y < YARD_TILE; y++) {

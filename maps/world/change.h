@@ -37,8 +37,8 @@ typedef struct {
 } yard_shape;
 
 typedef enum {
-    YARD_PAINT,  /* shape, terrain */
-    YARD_PLACE,  /* `feature`, with an area's shape or a fence's pairs of cells */
+    YARD_PAINT,  /* shape, and terrain or height or both */
+    YARD_PLACE,  /* `feature`, with an area's shape, or a fence's or ramp's pairs of cells */
     YARD_SWITCH, /* the name and `is_off` of `feature` */
     YARD_REMOVE, /* the name of `feature` */
 } yard_action;
@@ -50,6 +50,10 @@ typedef struct {
     yard_action action;
     const yard_feature *feature; /* borrowed */
     const uint8_t *data;         /* borrowed: a byte for each cell of a rect, row by row */
+    int32_t floor;               /* of the shape; the cells of a fence or a ramp have their own */
+    bool keeps_terrain, sets_height;
+    float height;               /* NaN is no ground */
+    const uint8_t *height_data; /* borrowed, or NULL: in its place, as yard_heights_write takes */
 } yard_change;
 
 /* Why an edit was refused. */

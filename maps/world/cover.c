@@ -159,7 +159,7 @@ yard_absolute_cell yard_cover_cell(yard_grid grid, yard_point point)
     if (columns.first == columns.end)
         columns = columns_entered(&cells, spot, ++row);
     yard_rect cell = rect_of(grid, columns, (yard_run){row, row + 1});
-    return (yard_absolute_cell){cell.x, cell.y};
+    return (yard_absolute_cell){cell.x, cell.y, 0};
 }
 
 /* The columns of a row that a box overlaps: those that its line nearest to their centres does. */

@@ -4,8 +4,9 @@
 #include "maps/world/pace.h"
 #include "maps/world/snapshot_internal.h"
 
-/* Receives rectangles, which may overlap, counted from the world's top-left cell. Each is within
- * one row of tiles. `axis` is that of a fence's yard_mask. Returns false if memory ran out. */
+/* Receives rectangles, which may overlap, of local cells. Each is within
+ * one row of tiles. `axis` is that of a fence's or ramp's yard_mask. Returns false if memory ran
+ * out. */
 typedef bool (*yard_pen)(void *context, yard_rect cells, uint32_t axis);
 
 /* False if memory ran out or the edit was stopped. */

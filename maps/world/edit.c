@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "maps/world/drawing.h"
+#include "maps/world/edges.h"
 #include "maps/world/shape.h"
 #include "maps/world/snapshot.h"
 #include "maps/world/snapshot_internal.h"
@@ -10,14 +11,14 @@
 /* What is copied comes with copies of the nodes above it. */
 enum { BYTES_PER_COPIED_TILE = YARD_TILE_CELLS + 512, BYTES_PER_FEATURE = 1024 };
 
-enum { NS_PER_CHANGE = 50, NS_PER_FEATURE = 3000 };
+enum { NS_PER_CHANGE = 50, NS_PER_FEATURE = 3000, NS_PER_HEIGHT = 5 };
 
 /* An edit that has done this much work on the overlay is counted in full before it goes on. */
 enum { UNTALLIED_WORK = YARD_MAX_EDIT_WORK / 256 };
 
 typedef struct {
     yard_layers layers; /* its overlay is NULL meanwhile */
-    yard_terrain_draft terrain;
+    yard_terrain_draft terrain, heights;
     yard_overlay_draft overlay;
     yard_pace pace;
     uint64_t shape_work; /* of all the shapes */
@@ -51,24 +52,47 @@ static yard_status check_work(const editor *edit, uint64_t overlay_work)
                   "together they draw more than %d cells; send them in parts", YARD_MAX_EDIT_WORK);
 }
 
-/* The change's byte for the first of these cells. */
+/* The place of the first of these cells in the change's rect. */
+static size_t place_in_data(const shape_drawing *drawing, yard_rect cells)
+{
+    const yard_absolute_cell first =
+        yard_layers_absolute(&drawing->edit->layers, (yard_cell){cells.x, cells.y});
+    return yard_rect_index(drawing->change->shape.rect, yard_coordinates(first));
+}
+
 static const uint8_t *data_at(const shape_drawing *drawing, yard_rect cells)
 {
-    yard_rect rect = drawing->change->shape.rect;
-    yard_rect bounds = drawing->edit->layers.bounds;
-    return drawing->change->data + (size_t)(bounds.y + cells.y - rect.y) * (size_t)rect.width +
-           (size_t)(bounds.x + cells.x - rect.x);
+    return drawing->change->data + place_in_data(drawing, cells);
+}
+
+static bool paint_terrain(const shape_drawing *drawing, yard_rect cells)
+{
+    const yard_change *change = drawing->change;
+    yard_terrain_draft *terrain = &drawing->edit->terrain;
+    return change->takes_data ? yard_terrain_write(terrain, cells, data_at(drawing, cells),
+                                                   (size_t)change->shape.rect.width)
+                              : yard_terrain_paint(terrain, cells, change->terrain);
+}
+
+static bool paint_heights(const shape_drawing *drawing, yard_rect cells)
+{
+    const yard_change *change = drawing->change;
+    yard_terrain_draft *heights = &drawing->edit->heights;
+    yard_pace_add(&drawing->edit->pace, yard_rect_area(cells) * NS_PER_HEIGHT);
+    return change->height_data
+               ? yard_heights_write(heights, cells,
+                                    change->height_data +
+                                        place_in_data(drawing, cells) * YARD_HEIGHT_BYTES,
+                                    (size_t)change->shape.rect.width)
+               : yard_heights_paint(heights, cells, change->height);
 }
 
 static bool paint(void *context, yard_rect cells, uint32_t axis)
 {
     (void)axis;
     const shape_drawing *drawing = context;
-    const yard_change *change = drawing->change;
-    yard_terrain_draft *terrain = &drawing->edit->terrain;
-    return change->takes_data ? yard_terrain_write(terrain, cells, data_at(drawing, cells),
-                                                   (size_t)change->shape.rect.width)
-                              : yard_terrain_paint(terrain, cells, change->terrain);
+    return (drawing->change->keeps_terrain || paint_terrain(drawing, cells)) &&
+           (!drawing->change->sets_height || paint_heights(drawing, cells));
 }
 
 static bool mask(void *context, yard_rect cells, uint32_t axis)
@@ -95,8 +119,8 @@ const char *yard_feature_misfit(const yard_feature *feature, const yard_layers *
     bool is_hex = yard_grid_is_hex(layers->grid);
     if (!yard_feature_valid(feature))
         return "one of its numbers is out of range";
-    if (traits->kind == YARD_LINK && !(yard_bounds_hold(layers->bounds, traits->link.from) &&
-                                       yard_bounds_hold(layers->bounds, traits->link.to)))
+    if (traits->kind == YARD_LINK &&
+        !(yard_layers_hold(layers, traits->link.from) && yard_layers_hold(layers, traits->link.to)))
         return "from and to must be in the world";
     if (is_hex && traits->profile.diagonal != YARD_DIAGONAL_CLEAR)
         return "diagonal is for square grids only";
@@ -110,14 +134,10 @@ static yard_status check_placing(const editor *edit, const yard_change *change)
     const char *misfit = yard_feature_misfit(change->feature, &edit->layers);
     if (misfit)
         return REFUSE(edit, YARD_ERR_INVALID, "%s", misfit);
-    const yard_shape *pairs = &change->shape;
-    for (size_t i = 0; change->feature->traits.kind == YARD_FENCE && i < pairs->point_count; i += 2)
-        if (i + 1 == pairs->point_count ||
-            !yard_grid_adjoins(edit->layers.grid, yard_coordinates(pairs->points[i]),
-                               yard_coordinates(pairs->points[i + 1])))
-            return REFUSE(edit, YARD_ERR_INVALID, "the cells of edges[%zu] do not share an edge",
-                          i / 2);
-    return YARD_OK;
+    return change->feature->traits.kind != YARD_FENCE ||
+                   yard_edges_check(change, &edit->layers, edit->error)
+               ? YARD_OK
+               : YARD_ERR_INVALID;
 }
 
 static yard_status check_changes(editor *edit, const yard_change *changes, size_t count)
@@ -126,8 +146,14 @@ static yard_status check_changes(editor *edit, const yard_change *changes, size_
         edit->error->change = i;
         if (!yard_shape_valid(&changes[i].shape))
             return REFUSE(edit, YARD_ERR_INVALID, "its shape is out of range");
-        if (changes[i].takes_data && changes[i].shape.kind != YARD_SHAPE_RECT)
+        if ((changes[i].takes_data || changes[i].height_data) &&
+            changes[i].shape.kind != YARD_SHAPE_RECT)
             return REFUSE(edit, YARD_ERR_INVALID, "only a rect can take data");
+        if (!yard_layers_have_floor(&edit->layers, changes[i].floor))
+            return REFUSE(edit, YARD_ERR_INVALID, "the world has no floor %d; its last is %d",
+                          changes[i].floor, edit->layers.floors.count - 1);
+        if (changes[i].sets_height && !edit->layers.heights)
+            return REFUSE(edit, YARD_ERR_INVALID, "the world was created without heights");
         yard_status status =
             changes[i].action == YARD_PLACE ? check_placing(edit, &changes[i]) : YARD_OK;
         if (status != YARD_OK)
@@ -140,7 +166,7 @@ static yard_status check_changes(editor *edit, const yard_change *changes, size_
     return check_work(edit, 0);
 }
 
-/* Areas, fences and links share their names. */
+/* Areas, fences, ramps and links share their names. */
 static const yard_feature *find_named(const editor *edit, const char *name)
 {
     const yard_feature *found = NULL;
@@ -169,7 +195,12 @@ static yard_status place(editor *edit, const yard_change *change)
     shape_drawing drawing = {edit, change, yard_feature_copy(change->feature, traits)};
     bool ok = drawing.feature && draw(edit, change, mask, &drawing) &&
               yard_name_map_set(&edit->layers.features[traits.kind], name, drawing.feature);
+    const bool conflicts = ok && traits.fence.is_ramp &&
+                           !yard_ramp_check(drawing.feature, edit->overlay.root, &edit->layers,
+                                            &edit->pace, edit->error);
     yard_feature_release(drawing.feature);
+    if (conflicts)
+        return YARD_ERR_INVALID;
     if (yard_name_map_count(edit->layers.features[YARD_LINK]) > YARD_MAX_LINKS)
         return REFUSE(edit, YARD_ERR_TOO_LARGE, "a world may have %d links", YARD_MAX_LINKS);
     return yard_pace_status(&edit->pace, ok);
@@ -225,12 +256,14 @@ yard_status yard_snapshot_edit_until(const yard_snapshot *from, const yard_chang
                                      yard_edit_error *error)
 {
     yard_edit_error unwanted;
-    yard_block world = yard_block_covering(from->layers.bounds);
-    editor edit = {.layers = yard_layers_retain(&from->layers),
-                   .terrain = {.root = &edit.layers.terrain, .world = world},
-                   .overlay = {from->layers.overlay, world, 0, &edit.pace},
-                   .pace.stop = stop,
-                   .error = error ? error : &unwanted};
+    yard_block world = yard_layers_block(&from->layers);
+    editor edit = {
+        .layers = yard_layers_retain(&from->layers),
+        .terrain = {.root = &edit.layers.terrain, .world = world},
+        .heights = {.root = &edit.layers.heights, .world = yard_layers_height_block(&from->layers)},
+        .overlay = {from->layers.overlay, world, 0, &edit.pace},
+        .pace.stop = stop,
+        .error = error ? error : &unwanted};
     edit.layers.overlay = NULL;
     yard_status status = check_changes(&edit, changes, count);
     bool is_tallied = false;
@@ -250,6 +283,8 @@ yard_status yard_snapshot_edit_until(const yard_snapshot *from, const yard_chang
     }
     yard_overlay_seal(&edit.layers.overlay);
     size_t copied_tiles = yard_terrain_seal(&edit.layers.terrain);
+    if (edit.layers.heights)
+        copied_tiles += yard_terrain_seal(&edit.layers.heights);
     /* A cost layer is drawn whole, but sealing shares the tiles that are as they were. */
     size_t overlay_bytes = edit.places_layer
                                ? yard_overlay_added_bytes(from->layers.overlay, edit.layers.overlay)

@@ -22,6 +22,7 @@ bool yard_feature_valid(const yard_feature *feature)
            traits->link.cost_millionths < 1000000 && traits->area.breach_cost <= YARD_MAX_COST &&
            (!traits->profile.radius_millionths || traits->profile.size == 1) &&
            traits->profile.radius_millionths <= YARD_MAX_UNIT_SIZE * 1000000 / 2 &&
+           traits->fence.is_ramp <= (traits->kind == YARD_FENCE && !traits->fence.is_opaque) &&
            traits->area.is_layer <= (traits->kind == YARD_AREA) &&
            traits->profile.diagonal <= YARD_DIAGONAL_NEVER &&
            (traits->profile.size > 0) == (traits->kind == YARD_PROFILE) &&
@@ -32,7 +33,7 @@ bool yard_feature_valid(const yard_feature *feature)
 size_t yard_traits_extension(const yard_traits *traits,
                              uint32_t numbers[static YARD_EXTENDED_TRAIT_COUNT])
 {
-#define EXTENDED(trait) traits->trait,
+#define EXTENDED(trait) (uint32_t) traits->trait,
     const uint32_t all[] = {YARD_EXTENDED_TRAITS(EXTENDED)};
     _Static_assert(YARD_COUNT_OF(all) == YARD_EXTENDED_TRAIT_COUNT, "count the new trait");
     memcpy(numbers, all, sizeof all);

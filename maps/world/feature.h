@@ -1,4 +1,4 @@
-/* The named things of a world: areas, fences, links and profiles. */
+/* The named things of a world: areas, fences, ramps, links and profiles. */
 #pragma once
 #include <stdatomic.h>
 
@@ -37,7 +37,7 @@ typedef enum {
 /* A feature's numbers. Those that belong to other kinds of feature are 0. */
 typedef struct {
     uint32_t kind, is_off;
-    yard_rect box; /* around an area's or fence's cells, counted from the world's top-left cell */
+    yard_rect box; /* around the local cells of an area or a fence */
     struct {
         uint32_t blocks, stops, is_gate;
         uint32_t cost; /* 0 leaves the terrain's */
@@ -48,6 +48,7 @@ typedef struct {
     } area;
     struct {
         uint32_t is_opaque;
+        uint32_t is_ramp; /* its edges join floors; it is otherwise kept as a fence is */
     } fence;
     struct {
         yard_absolute_cell from, to;
@@ -71,10 +72,11 @@ typedef struct {
     X(profile.diagonal) X(profile.size) X(profile.charges_entry) X(profile.wall_margin)
 #define YARD_EXTENDED_TRAITS(X) \
     X(area.is_breachable) X(area.breach_cost) X(fence.is_opaque) \
-    X(profile.breaches) X(profile.radius_millionths) X(area.is_layer)
+    X(profile.breaches) X(profile.radius_millionths) X(area.is_layer) \
+    X(fence.is_ramp) X(link.from.floor) X(link.to.floor)
 // clang-format on
 
-enum { YARD_EXTENDED_TRAIT_COUNT = 6 };
+enum { YARD_EXTENDED_TRAIT_COUNT = 9 };
 
 /* Lists the extended traits, and returns how many there are without the trailing zeros. */
 size_t yard_traits_extension(const yard_traits *traits,

@@ -1,16 +1,19 @@
 /* How a world is cut up. Tiles are 32 cells square. A block is a rectangle of tiles; halving the
  * longer side, from the whole world down to single tiles, gives the shape of every tree here.
- * Inside the engine cells are counted from the world's top-left cell, whatever its origin. */
+ * Inside the engine cells are counted from the world's top-left cell, whatever its origin. A column
+ * is the tiles of all floors at one x and y. */
 #pragma once
 #include <stddef.h>
 
-#include "maps/base/geometry.h"
+#include "maps/base/floors.h"
 
 enum {
     YARD_TILE_SHIFT = 5,
     YARD_TILE = 1 << YARD_TILE_SHIFT,
     YARD_TILE_CELLS = YARD_TILE * YARD_TILE,
-    YARD_MAX_LEVELS = 17, /* of the largest world's tree, root and tiles included */
+    /* Of the largest tree, root and tiles included: over one floor, and over all of them. */
+    YARD_MAX_LEVELS = 17,
+    YARD_MAX_STACK_LEVELS = 26,
 };
 
 typedef yard_rect yard_block; /* in tiles */
@@ -24,6 +27,13 @@ static inline yard_block yard_block_covering(yard_rect bounds)
 {
     return (yard_block){0, 0, (bounds.width + YARD_TILE - 1) / YARD_TILE,
                         (bounds.height + YARD_TILE - 1) / YARD_TILE};
+}
+
+/* A row of tiles lies between floors, so nothing that a tile depends on is on another floor. Stored
+ * worlds are laid out by this, so it must never change. */
+static inline yard_floors yard_floors_of(yard_rect bounds, int32_t count)
+{
+    return (yard_floors){count, yard_block_covering(bounds).height * YARD_TILE + YARD_FLOOR_GAP};
 }
 
 static inline yard_rect yard_block_cells(yard_block block)

@@ -8,12 +8,30 @@
 /* One feature's cells in one tile. */
 typedef struct {
     const yard_feature *feature; /* a reference */
-    uint32_t axis;               /* of a fence: it bars the step from each cell in this direction */
-    uint32_t rows[YARD_TILE];    /* a bit for each cell */
+    /* A fence bars the step from each cell in this direction. A ramp's is yard_ramp_axis. */
+    uint32_t axis;
+    uint32_t rows[YARD_TILE]; /* a bit for each cell */
     /* A cost layer's: a reference to a tile of bytes, which are 0 outside the mask. They are no
      * part of the feature or its hash, so new bytes in one tile leave all the others equal. */
     yard_terrain *penalties;
 } yard_mask;
+
+/* A ramp has a mask at both ends of each edge. It says that each cell's side in a direction leads
+ * to a floor. */
+static inline uint32_t yard_ramp_axis(unsigned direction, int32_t floor)
+{
+    return (uint32_t)floor * YARD_DIRECTIONS + direction;
+}
+
+static inline unsigned yard_ramp_direction(const yard_mask *mask)
+{
+    return mask->axis % YARD_DIRECTIONS;
+}
+
+static inline int32_t yard_ramp_floor(const yard_mask *mask)
+{
+    return (int32_t)(mask->axis / YARD_DIRECTIONS);
+}
 
 /* Adds a reference to all that it holds. */
 void yard_mask_retain(const yard_mask *mask);

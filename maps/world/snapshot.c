@@ -6,17 +6,22 @@
 
 #include "maps/world/snapshot_internal.h"
 
-yard_status yard_snapshot_check_bounds(yard_rect bounds)
+yard_status yard_snapshot_check_bounds(yard_rect bounds, int32_t floors)
 {
-    if (bounds.width < 1 || bounds.height < 1 || llabs(bounds.x) > YARD_MAX_COORDINATE ||
-        llabs(bounds.y) > YARD_MAX_COORDINATE)
+    if (bounds.width < 1 || bounds.height < 1 || floors < 1 ||
+        llabs(bounds.x) > YARD_MAX_COORDINATE || llabs(bounds.y) > YARD_MAX_COORDINATE)
         return YARD_ERR_INVALID;
-    return yard_max(bounds.width, bounds.height) > YARD_MAX_SIDE ? YARD_ERR_TOO_LARGE : YARD_OK;
+    return yard_max(bounds.width, bounds.height) > YARD_MAX_SIDE || floors > YARD_MAX_FLOORS ||
+                   yard_rect_area(bounds) * (uint64_t)floors > YARD_MAX_WORLD_CELLS
+               ? YARD_ERR_TOO_LARGE
+               : YARD_OK;
 }
 
 yard_layers yard_layers_retain(const yard_layers *layers)
 {
     yard_terrain_retain(layers->terrain);
+    if (layers->heights)
+        yard_terrain_retain(layers->heights);
     yard_overlay_retain(layers->overlay);
     for (int kind = 0; kind < YARD_FEATURE_KINDS; kind++)
         yard_name_map_retain(layers->features[kind]);
@@ -26,6 +31,7 @@ yard_layers yard_layers_retain(const yard_layers *layers)
 void yard_layers_release(const yard_layers *layers)
 {
     yard_terrain_release(layers->terrain);
+    yard_terrain_release(layers->heights);
     yard_overlay_release(layers->overlay);
     for (int kind = 0; kind < YARD_FEATURE_KINDS; kind++)
         yard_name_map_release(layers->features[kind]);
@@ -36,8 +42,9 @@ static yard_hash content_of(const yard_layers *layers)
     yard_hash terrain = yard_terrain_hash(layers->terrain);
     yard_hash overlay = yard_overlay_hash(layers->overlay);
     yard_hash links = yard_name_map_hash(layers->features[YARD_LINK]);
-    const uint64_t parts[] = {terrain.low, terrain.high, overlay.low,  overlay.high,
-                              links.low,   links.high,   layers->grid, 0};
+    const uint64_t parts[] = {
+        terrain.low, terrain.high, overlay.low,  overlay.high,
+        links.low,   links.high,   layers->grid, (uint64_t)layers->floors.count - 1};
     yard_rect bounds = layers->bounds;
     const int32_t sides[] = {bounds.x, bounds.y, bounds.width, bounds.height};
     return yard_hash_extend(yard_hash_of(parts, sizeof parts), sides, sizeof sides);
@@ -45,7 +52,8 @@ static yard_hash content_of(const yard_layers *layers)
 
 yard_status yard_snapshot_wrap(yard_layers layers, yard_snapshot **out)
 {
-    yard_snapshot *snapshot = *out = layers.terrain ? calloc(1, sizeof *snapshot) : NULL;
+    yard_snapshot *snapshot = *out =
+        layers.terrain && (layers.heights || !layers.up) ? calloc(1, sizeof *snapshot) : NULL;
     if (!snapshot) {
         yard_layers_release(&layers);
         return YARD_ERR_NOMEM;
@@ -62,26 +70,25 @@ yard_status yard_snapshot_wrap(yard_layers layers, yard_snapshot **out)
     return YARD_OK;
 }
 
-yard_status yard_snapshot_create(yard_rect bounds, yard_grid grid, const uint8_t *terrain,
-                                 uint8_t fill, yard_snapshot **out)
+yard_status yard_snapshot_create(yard_world_spec spec, yard_snapshot **out)
 {
     *out = NULL;
-    yard_status status = yard_snapshot_check_bounds(bounds);
+    const int32_t count = spec.floors ? spec.floors : 1;
+    yard_status status = yard_snapshot_check_bounds(spec.bounds, count);
     if (status != YARD_OK)
         return status;
-    yard_cell size = {bounds.width, bounds.height};
-    yard_terrain *tree = yard_terrain_build(yard_block_covering(bounds), size, terrain, fill);
-    status = yard_snapshot_wrap((yard_layers){bounds, grid, YARD_UNIT_FRAME, .terrain = tree}, out);
-    if (status == YARD_OK && terrain)
-        (*out)->added_bytes += (size_t)size.x * (size_t)size.y;
-    return status;
-}
-
-void yard_snapshot_set_frame(yard_snapshot *created, yard_frame frame)
-{
+    yard_layers layers = {spec.bounds, spec.grid,
+                          spec.frame.cell_size > 0 ? spec.frame : YARD_UNIT_FRAME,
+                          yard_floors_of(spec.bounds, count), .up = spec.up};
     /* Adding 0 turns -0 into 0, so that equal frames have equal hashes. */
-    frame.offset = (yard_point){frame.offset.x + 0.0, frame.offset.y + 0.0};
-    created->layers.frame = frame;
+    layers.frame.offset = (yard_point){layers.frame.offset.x + 0.0, layers.frame.offset.y + 0.0};
+    layers.terrain = yard_terrain_build(layers.floors, spec.bounds, spec.terrain, spec.fill);
+    if (spec.up)
+        layers.heights = yard_terrain_build(layers.floors, yard_height_bytes(spec.bounds), NULL, 0);
+    status = yard_snapshot_wrap(layers, out);
+    if (status == YARD_OK && spec.terrain)
+        (*out)->added_bytes += yard_rect_area(spec.bounds) * (size_t)count;
+    return status;
 }
 
 yard_status yard_snapshot_fork(const yard_snapshot *from, yard_snapshot **out)
@@ -109,6 +116,16 @@ void yard_snapshot_release(yard_snapshot *snapshot)
 yard_rect yard_snapshot_bounds(const yard_snapshot *snapshot)
 {
     return snapshot->layers.bounds;
+}
+
+int32_t yard_snapshot_floors(const yard_snapshot *snapshot)
+{
+    return snapshot->layers.floors.count;
+}
+
+yard_up yard_snapshot_up(const yard_snapshot *snapshot)
+{
+    return snapshot->layers.up;
 }
 
 yard_grid yard_snapshot_grid(const yard_snapshot *snapshot)
@@ -143,7 +160,10 @@ yard_hash yard_snapshot_hash_in_cells(const yard_snapshot *snapshot)
     yard_hash hash = snapshot->content;
     for (int kind = 0; kind < YARD_FEATURE_KINDS; kind++)
         hash = yard_hash_join(hash, yard_name_map_hash(snapshot->layers.features[kind]));
-    return hash;
+    const uint32_t up = snapshot->layers.up;
+    return up ? yard_hash_extend(yard_hash_join(hash, yard_terrain_hash(snapshot->layers.heights)),
+                                 &up, sizeof up)
+              : hash;
 }
 
 yard_hash yard_snapshot_hash(const yard_snapshot *snapshot)
@@ -159,11 +179,19 @@ size_t yard_snapshot_added_bytes(const yard_snapshot *snapshot)
     return snapshot->added_bytes;
 }
 
-void yard_snapshot_read(const yard_snapshot *snapshot, yard_rect area, uint8_t *terrain)
+void yard_snapshot_read(const yard_snapshot *snapshot, yard_rect area, int32_t floor,
+                        uint8_t *terrain)
 {
+    const yard_layers *layers = &snapshot->layers;
     memset(terrain, 0, yard_rect_area(area));
-    area.x -= snapshot->layers.bounds.x;
-    area.y -= snapshot->layers.bounds.y;
-    yard_terrain_read(snapshot->layers.terrain, yard_block_covering(snapshot->layers.bounds), area,
-                      terrain);
+    /* Rows beyond the floor's would be those of its neighbours in the stack. */
+    yard_rect rows = yard_rect_overlap(
+        area, (yard_rect){area.x, layers->bounds.y, area.width, layers->bounds.height});
+    if (yard_rect_empty(rows))
+        return;
+    terrain += yard_rect_index(area, (yard_cell){rows.x, rows.y});
+    rows.x -= layers->bounds.x;
+    rows.y -= layers->bounds.y;
+    yard_terrain_read(layers->terrain, yard_layers_block(layers),
+                      yard_rect_raised(layers->floors, rows, floor), terrain);
 }

@@ -10,20 +10,25 @@
 #include "maps/base/status.h"
 #include "maps/base/stop.h"
 #include "maps/world/change.h"
+#include "maps/world/heights.h"
 
 enum { YARD_MAX_SIDE = 8192 };
+#define YARD_MAX_WORLD_CELLS (UINT64_C(1) << 31) /* on all floors together */
 
 typedef struct yard_snapshot yard_snapshot;
 
-/* `bounds` is the origin and a size of 1 to YARD_MAX_SIDE a side. Copies `terrain`, one byte a
- * cell, row by row; if it is NULL every cell is `fill`. */
-YARD_MUST_USE yard_status yard_snapshot_create(yard_rect bounds, yard_grid grid,
-                                               const uint8_t *terrain, uint8_t fill,
-                                               yard_snapshot **out);
+/* What a world begins as. Only `bounds` must be set. */
+typedef struct {
+    yard_rect bounds; /* the origin, and a size of 1 to YARD_MAX_SIDE a side */
+    yard_grid grid;
+    const uint8_t *terrain; /* a byte a cell, row by row and floor by floor; it is copied */
+    uint8_t fill;           /* of every cell, if that is NULL */
+    int32_t floors;         /* 0 means 1 */
+    yard_frame frame;       /* a valid one; a zeroed one means YARD_UNIT_FRAME */
+    yard_up up;             /* if it has heights, no cell has ground until a change sets it */
+} yard_world_spec;
 
-/* Gives a valid frame, in place of YARD_UNIT_FRAME, to one that has just been created and is not
- * yet shared. Its forks and later versions keep it. */
-void yard_snapshot_set_frame(yard_snapshot *created, yard_frame frame);
+YARD_MUST_USE yard_status yard_snapshot_create(yard_world_spec spec, yard_snapshot **out);
 
 /* The start of a separate world with the same cells, in constant time. Use it, not a second
  * reference, when both will be edited: the cache keeps the newest structures of each world. */
@@ -48,6 +53,8 @@ yard_snapshot *yard_snapshot_retain(yard_snapshot *snapshot);
 void yard_snapshot_release(yard_snapshot *snapshot);
 
 yard_rect yard_snapshot_bounds(const yard_snapshot *snapshot);
+int32_t yard_snapshot_floors(const yard_snapshot *snapshot);
+yard_up yard_snapshot_up(const yard_snapshot *snapshot);
 yard_grid yard_snapshot_grid(const yard_snapshot *snapshot);
 yard_frame yard_snapshot_frame(const yard_snapshot *snapshot);
 
@@ -60,7 +67,7 @@ const yard_feature *yard_snapshot_area(const yard_snapshot *snapshot, const char
 bool yard_snapshot_each(const yard_snapshot *snapshot, yard_feature_kind kind,
                         bool (*visit)(void *context, const yard_feature *feature), void *context);
 
-/* Equal exactly if two have the same cells, features and frame, however they came by them.
+/* Equal exactly if two have the same cells, heights, features and frame, however they came by them.
  * Records of lost edits store it, so the hashes that it is made from must never change. */
 yard_hash yard_snapshot_hash(const yard_snapshot *snapshot);
 
@@ -70,5 +77,7 @@ yard_hash yard_snapshot_hash_in_cells(const yard_snapshot *snapshot);
 /* About how many bytes the edit that made this snapshot added to the one before it. */
 size_t yard_snapshot_added_bytes(const yard_snapshot *snapshot);
 
-/* Writes the terrain of `area` row by row; cells outside the world read as 0. */
-void yard_snapshot_read(const yard_snapshot *snapshot, yard_rect area, uint8_t *terrain);
+/* Writes the terrain of `area` on one of its floors, row by row; cells outside the world read as 0.
+ */
+void yard_snapshot_read(const yard_snapshot *snapshot, yard_rect area, int32_t floor,
+                        uint8_t *terrain);

@@ -18,10 +18,15 @@ typedef struct {
 } named;
 
 typedef struct {
-    uint32_t placing; /* the latest to touch it */
-    uint16_t axes;    /* a bit for each mask that this placing has made */
+    uint32_t placing;   /* the latest to touch it */
+    uint32_t last_mask; /* that this placing has made there, from 1; 0 for none */
     bool is_draft;
 } tile_state;
+
+typedef struct {
+    uint32_t axis;
+    uint32_t previous; /* in the same tile, as `last_mask` counts */
+} new_mask;
 
 typedef struct {
     const yard_layers *layers;
@@ -38,6 +43,7 @@ typedef struct {
     named *current;
     const yard_feature *sought;
     uint32_t placing;
+    YARD_ARRAY(new_mask) masks; /* of this placing */
 } tally;
 
 static size_t index_of(const tally *self, yard_cell tile)
@@ -144,9 +150,14 @@ static bool add_masks(void *context, yard_rect cells, uint32_t axis)
         tile_state *state = &self->tiles[index_of(self, tile)];
         if (state->placing != self->placing)
             *state = (tile_state){self->placing, 0, true};
-        if (state->axes >> axis & 1)
+        uint32_t same = state->last_mask;
+        while (same && self->masks.items[same - 1].axis != axis)
+            same = self->masks.items[same - 1].previous;
+        if (same)
             continue;
-        state->axes |= (uint16_t)(1U << axis);
+        if (!YARD_PUSH(self->masks, (new_mask){axis, state->last_mask}))
+            return false;
+        state->last_mask = (uint32_t)self->masks.count;
         self->mask_counts[index_of(self, tile)]++;
         self->work += YARD_WORK_PER_NEW_MASK;
         if (!YARD_PUSH(self->current->tiles, tile))
@@ -177,6 +188,7 @@ static bool count_change(tally *self, const yard_change *change)
     self->links += feature->is_link;
     self->is_unsure |= self->links > YARD_MAX_LINKS;
     self->placing++;
+    self->masks.count = 0;
     return yard_change_draw(change, self->layers, self->pace, add_masks, self);
 }
 
@@ -189,7 +201,7 @@ static void free_named(void *owner)
 bool yard_tally_work(const yard_layers *layers, const yard_change *changes, size_t count,
                      uint64_t max, yard_pace *pace, uint64_t *work)
 {
-    yard_block world = yard_block_covering(layers->bounds);
+    yard_block world = yard_layers_block(layers);
     size_t tile_count = yard_rect_area(world);
     /* Rounding each side up to a power of two at most doubles it. */
     tally self = {layers,
@@ -210,6 +222,7 @@ bool yard_tally_work(const yard_layers *layers, const yard_change *changes, size
             *work = self.work;
     }
     yard_index_clear(&self.names, free_named);
+    free(self.masks.items);
     free(self.mask_counts);
     free(self.tiles);
     free(self.drafted_blocks);

@@ -70,26 +70,85 @@ yard_terrain *yard_terrain_join(yard_terrain *first, yard_terrain *second)
     return both;
 }
 
-yard_terrain *yard_terrain_build(yard_block block, yard_cell world_size, const uint8_t *cells,
-                                 uint8_t fill)
+/* A block whose cells all have one value. */
+typedef struct {
+    yard_cell size;
+    uint8_t value;
+    yard_terrain *tree; /* a reference */
+} uniform_block;
+
+typedef struct {
+    yard_floors floors;
+    yard_rect bounds;
+    const uint8_t *cells;
+    uint8_t fill;
+    /* Each level of a tree has blocks of at most four sizes, and they have one of two values. */
+    uniform_block known[8 * YARD_MAX_STACK_LEVELS];
+    size_t known_count;
+} builder;
+
+static yard_terrain *build_uniform(builder *work, yard_block block, uint8_t value)
 {
-    if (!yard_block_is_tile(block)) {
-        yard_terrain *first =
-            yard_terrain_build(yard_block_half(block, 0), world_size, cells, fill);
-        return yard_terrain_join(
-            first, yard_terrain_build(yard_block_half(block, 1), world_size, cells, fill));
+    const yard_cell size = {block.width, block.height};
+    for (const uniform_block *known = work->known; known < work->known + work->known_count; known++)
+        if (yard_cell_equal(known->size, size) && known->value == value)
+            return yard_terrain_retain(known->tree);
+    yard_terrain *tree;
+    if (yard_block_is_tile(block)) {
+        uint8_t cells[YARD_TILE_CELLS];
+        tree = yard_terrain_tile(memset(cells, value, sizeof cells));
+    } else {
+        tree = build_uniform(work, yard_block_half(block, 0), value);
+        tree = yard_terrain_join(tree, build_uniform(work, yard_block_half(block, 1), value));
     }
-    yard_rect area =
-        yard_rect_overlap(yard_block_cells(block), (yard_rect){0, 0, world_size.x, world_size.y});
+    if (tree && work->known_count < YARD_COUNT_OF(work->known))
+        work->known[work->known_count++] = (uniform_block){size, value, yard_terrain_retain(tree)};
+    return tree;
+}
+
+static yard_terrain *build(builder *work, yard_block block)
+{
+    const yard_rect whole = yard_block_cells(block);
+    const int32_t floor = yard_floor_of(work->floors, (yard_cell){whole.x, whole.y});
+    const yard_rect area =
+        yard_rect_overlap(yard_rect_raised(work->floors, whole, -floor), work->bounds);
+    if (!work->cells && (work->fill == 0 || yard_rect_area(area) == yard_rect_area(whole)))
+        return build_uniform(work, block, work->fill);
+    if (!yard_block_is_tile(block)) {
+        yard_terrain *first = build(work, yard_block_half(block, 0));
+        return yard_terrain_join(first, build(work, yard_block_half(block, 1)));
+    }
     uint8_t tile[YARD_TILE_CELLS] = {0};
+    const size_t first_of_floor = (size_t)floor * yard_rect_area(work->bounds);
     for (int32_t row = 0; row < area.height; row++) {
-        if (cells)
-            memcpy(&tile[row * YARD_TILE], &cells[(area.y + row) * world_size.x + area.x],
-                   (size_t)area.width);
+        size_t first =
+            first_of_floor + yard_rect_index(work->bounds, (yard_cell){area.x, area.y + row});
+        if (work->cells)
+            memcpy(&tile[row * YARD_TILE], &work->cells[first], (size_t)area.width);
         else
-            memset(&tile[row * YARD_TILE], fill, (size_t)area.width);
+            memset(&tile[row * YARD_TILE], work->fill, (size_t)area.width);
     }
     return yard_terrain_tile(tile);
+}
+
+yard_terrain *yard_terrain_build(yard_floors floors, yard_rect bounds, const uint8_t *cells,
+                                 uint8_t fill)
+{
+    builder work = {floors, {0, 0, bounds.width, bounds.height}, cells, .fill = fill};
+    yard_terrain *tree = build(&work, yard_block_covering(yard_stack_cells(floors, bounds)));
+    for (size_t i = 0; i < work.known_count; i++)
+        yard_terrain_release(work.known[i].tree);
+    return tree;
+}
+
+const uint8_t *yard_terrain_tile_at(const yard_terrain *terrain, yard_block block, yard_cell tile)
+{
+    while (terrain->halves[0]) {
+        int half = yard_block_half_with(block, tile);
+        block = yard_block_half(block, half);
+        terrain = terrain->halves[half];
+    }
+    return terrain->cells;
 }
 
 static bool make_draft(yard_terrain **terrain)
@@ -197,6 +256,17 @@ void yard_terrain_read(const yard_terrain *terrain, yard_block block, yard_rect 
     for (int32_t y = part.y; y < part.y + part.height; y++)
         memcpy(&cells[yard_rect_index(area, (yard_cell){part.x, y})],
                &terrain->cells[offset_in_tile(part.x, y)], (size_t)part.width);
+}
+
+bool yard_terrain_is_zero(const yard_terrain *terrain, yard_block block, yard_rect area)
+{
+    static const uint8_t zeros[YARD_TILE_CELLS];
+    if (yard_rect_empty(yard_rect_overlap(area, yard_block_cells(block))))
+        return true;
+    if (yard_block_is_tile(block))
+        return memcmp(terrain->cells, zeros, sizeof zeros) == 0;
+    return yard_terrain_is_zero(terrain->halves[0], yard_block_half(block, 0), area) &&
+           yard_terrain_is_zero(terrain->halves[1], yard_block_half(block, 1), area);
 }
 
 bool yard_terrain_compare(const yard_terrain *a, const yard_terrain *b, yard_block block,

@@ -19,9 +19,13 @@ yard_terrain *yard_terrain_tile(const uint8_t cells[YARD_TILE_CELLS]);
 /* Takes over a reference to each half, even on failure. Either may be NULL, which fails. */
 yard_terrain *yard_terrain_join(yard_terrain *first, yard_terrain *second);
 
-/* `cells` is the whole world row by row, or NULL for `fill` throughout. */
-yard_terrain *yard_terrain_build(yard_block block, yard_cell world_size, const uint8_t *cells,
+/* For a stack of floors of the size of `bounds`. `cells` has each floor row by row, or is NULL for
+ * `fill` throughout. */
+yard_terrain *yard_terrain_build(yard_floors floors, yard_rect bounds, const uint8_t *cells,
                                  uint8_t fill);
+
+/* The cells of one of the block's tiles. */
+const uint8_t *yard_terrain_tile_at(const yard_terrain *terrain, yard_block block, yard_cell tile);
 
 static inline yard_hash yard_terrain_hash(const yard_terrain *terrain)
 {
@@ -60,6 +64,9 @@ size_t yard_terrain_seal(yard_terrain **terrain);
 /* Copies the cells of `area` that lie in the block to their place in `cells`, row by row. */
 void yard_terrain_read(const yard_terrain *terrain, yard_block block, yard_rect area,
                        uint8_t *cells);
+
+/* Whether every tile of the block that `area` touches is 0 throughout. */
+bool yard_terrain_is_zero(const yard_terrain *terrain, yard_block block, yard_rect area);
 
 /* Lists the tiles whose cells differ, and counts those that are not shared in memory.
  * False if memory ran out. */

@@ -43,6 +43,7 @@ void pathyard_engine_destroy(pathyard_engine *engine)
     yard_engine_destroy(engine->core);
     freelocale(engine->plain_locale);
     free(engine->lists.items);
+    free(engine->goals.items);
     free(engine->points.items);
     free(engine->links.items);
     free(engine->breaches.items);

@@ -23,6 +23,7 @@ struct pathyard_engine {
     yard_nav_spec spec;
 
     pathyard_answer answer;
+    YARD_ARRAY(yard_absolute_cell) goals;
     YARD_ARRAY(pathyard_point) points;
     YARD_ARRAY(pathyard_link) links;
     YARD_ARRAY(pathyard_breach) breaches;

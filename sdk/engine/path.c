@@ -2,8 +2,6 @@
 #include "workers/jobs/path.h"
 #include "sdk/engine/typed.h"
 
-_Static_assert(sizeof(pathyard_cell) == sizeof(yard_absolute_cell), "goals are read in place");
-
 /* The public enums list their values in the order of the table's choices. */
 static yard_path_item item_of(const pathyard_query *given)
 {
@@ -11,12 +9,10 @@ static yard_path_item item_of(const pathyard_query *given)
     bool has_threats = given->threats || given->threat_count > 0;
     bool is_away =
         has_distance || has_threats || given->away_from.x != 0 || given->away_from.y != 0;
-    const pathyard_cell *threats = has_threats ? given->threats : &given->away_from;
     size_t threat_count = has_threats ? given->threat_count : 1;
     return (yard_path_item){
         .query = {.from = yard_cell_in(given->from),
                   .goal.to = yard_cell_in(given->to),
-                  .goal.cells = (const void *)(is_away ? threats : given->to_any),
                   .goal.count = is_away ? threat_count : given->to_any_count,
                   .goal.bias = given->bias,
                   .goal.needs_sight = given->sight,
@@ -39,6 +35,24 @@ static yard_path_item item_of(const pathyard_query *given)
         .fields.has_away_from = is_away,
         .fields.has_within = yard_is_given(given->within),
         .fields.has_distance = has_distance};
+}
+
+static bool copy_goal_cells(pathyard_engine *engine, const pathyard_query *given,
+                            yard_path_item *item)
+{
+    const bool has_threats = given->threats || given->threat_count > 0;
+    const pathyard_cell *cells = !item->fields.has_away_from ? given->to_any
+                                 : has_threats               ? given->threats
+                                                             : &given->away_from;
+    const size_t count = yard_items_to_copy(cells, item->query.goal.count, YARD_MAX_GOALS);
+    if (!cells)
+        return true;
+    if (!YARD_RESERVE(engine->goals, count + 1))
+        return yard_handle_fail(engine, "overloaded: out of memory");
+    for (size_t i = 0; i < count; i++)
+        engine->goals.items[i] = yard_cell_in(cells[i]);
+    item->query.goal.cells = engine->goals.items;
+    return true;
 }
 
 static bool set_goal_positions(pathyard_engine *engine, const pathyard_query *given,
@@ -64,14 +78,13 @@ static bool convert(pathyard_engine *engine, const pathyard_query *given,
                     yard_path_request *request, yard_path_item *item)
 {
     if (!yard_job_units(&engine->job))
-        return true;
+        return copy_goal_cells(engine, given, item);
     if (given->to_any)
         return yard_handle_fail(engine,
                                 "bad_request: to_any: world coordinates take to_any_positions");
     if (given->threats)
         return yard_handle_fail(engine,
                                 "bad_request: threats: world coordinates take threat_positions");
-    request->common.goal.cells = NULL;
     const yard_option_table *table = &yard_op_path.options;
     if (request->common.output == YARD_OUTPUT_WAYPOINTS && !given->has_output)
         request->common.output = (yard_output)yard_table_row(table, "output")->world_default;

@@ -30,5 +30,5 @@ static inline size_t yard_items_to_copy(const void *items, size_t count, size_t 
 
 static inline yard_absolute_cell yard_cell_in(pathyard_cell cell)
 {
-    return (yard_absolute_cell){cell.x, cell.y};
+    return (yard_absolute_cell){cell.x, cell.y, 0};
 }

@@ -173,7 +173,8 @@ static void time_hexes(land kind, rng *random)
     double astar = (cpu_now() - began) / QUERIES;
     rig engine = rig_create((yard_cache_options){.budget_bytes = RIG_BUDGET_BYTES});
     yard_snapshot *world;
-    MUST(yard_snapshot_create(map.bounds, YARD_GRID_ODD_R, map.terrain, 0, &world));
+    MUST(yard_snapshot_create(
+        (yard_world_spec){map.bounds, YARD_GRID_ODD_R, .terrain = map.terrain}, &world));
     rig_show(&engine, world);
     double sum = 0;
     double worst = 0;

@@ -33,7 +33,7 @@ static void load(yard_bytes bytes)
             uint8_t row[YARD_MAX_SIDE];
             yard_snapshot_read(snapshot,
                                (yard_rect){bounds.x, bounds.y + bounds.height - 1, bounds.width, 1},
-                               row);
+                               0, row);
             if (bounds.width * bounds.height <= 4096)
                 look_at(snapshot);
         }

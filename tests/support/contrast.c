@@ -207,7 +207,8 @@ yard_snapshot *contrast_world(contrast spec, rng *random)
                            ? (yard_grid)rng_between(random, YARD_GRID_ODD_R, YARD_GRID_EVEN_Q)
                            : YARD_GRID_SQUARE;
     yard_snapshot *world;
-    MUST(yard_snapshot_create(map.bounds, layout, map.terrain, 0, &world));
+    MUST(yard_snapshot_create((yard_world_spec){map.bounds, layout, .terrain = map.terrain},
+                              &world));
     grid_destroy(&map);
     place_profile(&world, spec);
     if (spec.kind == CONTRAST_PENALTIES)

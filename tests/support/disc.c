@@ -68,7 +68,9 @@ void disc_scene_destroy(disc_scene *scene)
 yard_snapshot *disc_world(const disc_scene *scene)
 {
     yard_snapshot *world;
-    MUST(yard_snapshot_create(scene->map->bounds, scene->layout, scene->map->terrain, 0, &world));
+    MUST(yard_snapshot_create(
+        (yard_world_spec){scene->map->bounds, scene->layout, .terrain = scene->map->terrain},
+        &world));
     yard_feature profile = yard_default_profile;
     profile.traits.profile.radius_millionths = (uint32_t)(scene->radius * 1e6 + 0.5);
     edit_world(&world, &(yard_change){.action = YARD_PLACE, .feature = &profile}, 1);

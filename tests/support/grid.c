@@ -23,14 +23,15 @@ void grid_destroy(grid *map)
 grid grid_from_snapshot(const yard_snapshot *snapshot)
 {
     grid map = grid_create(yard_snapshot_bounds(snapshot), 0);
-    yard_snapshot_read(snapshot, map.bounds, map.terrain);
+    yard_snapshot_read(snapshot, map.bounds, 0, map.terrain);
     return map;
 }
 
 yard_snapshot *grid_to_snapshot(const grid *map)
 {
     yard_snapshot *snapshot;
-    MUST(yard_snapshot_create(map->bounds, YARD_GRID_SQUARE, map->terrain, 0, &snapshot));
+    MUST(yard_snapshot_create(
+        (yard_world_spec){map->bounds, YARD_GRID_SQUARE, .terrain = map->terrain}, &snapshot));
     return snapshot;
 }
 

@@ -35,11 +35,11 @@ static bool count_rows(yard_job *job, yard_searcher *searcher)
 static void read_row(const yard_job *job, yard_rect row, uint16_t *cells)
 {
     if (((const request *)job->request)->has_costs) {
-        yard_nav_read_costs(job->nav, (yard_absolute_cell){row.x, row.y}, row.width, cells);
+        yard_nav_read_costs(job->nav, (yard_absolute_cell){row.x, row.y, 0}, row.width, cells);
         return;
     }
     uint8_t terrain[YARD_MAX_SIDE];
-    yard_snapshot_read(job->world.snapshot, row, terrain);
+    yard_snapshot_read(job->world.snapshot, row, 0, terrain);
     for (int32_t x = 0; x < row.width; x++)
         cells[x] = terrain[x];
 }

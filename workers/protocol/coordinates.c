@@ -56,7 +56,7 @@ yard_box yard_box_from_world(const yard_world_units *world, yard_box box)
 yard_absolute_cell yard_world_cell_under(const yard_world_units *world, yard_point point)
 {
     yard_cell cell = yard_plane_cell(world->grid, point);
-    return (yard_absolute_cell){cell.x, cell.y};
+    return (yard_absolute_cell){cell.x, cell.y, 0};
 }
 
 static yard_point within_reach(yard_point point)

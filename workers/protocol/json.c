@@ -268,7 +268,7 @@ bool yard_json_cell(yard_json value, yard_absolute_cell *cell)
     if (json_array_size(value.value) != 2 || !is_integer(json_array_get(value.value, 0), &x) ||
         !is_integer(json_array_get(value.value, 1), &y))
         return expected(value, "[x, y]");
-    *cell = (yard_absolute_cell){clamped(x), clamped(y)};
+    *cell = (yard_absolute_cell){clamped(x), clamped(y), 0};
     return true;
 }
 

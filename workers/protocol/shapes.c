@@ -20,7 +20,7 @@ static bool read_circle(yard_json value, yard_shape *shape)
         !yard_json_integer(yard_json_item(&value, 1), -YARD_MAX_COORDINATE, YARD_MAX_COORDINATE,
                            &y))
         return false;
-    shape->centre = (yard_absolute_cell){(int32_t)x, (int32_t)y};
+    shape->centre = (yard_absolute_cell){(int32_t)x, (int32_t)y, 0};
     return yard_json_real(yard_json_item(&value, 2), 0, YARD_MAX_COORDINATE, &shape->radius);
 }
 

@@ -132,10 +132,11 @@ static bool create_world(yard_edit *edit)
         return false;
     yard_snapshot *snapshot;
     const char *terrain = edit->request->has_fill ? NULL : edit->entry->data.at;
-    if (yard_snapshot_create(edit->request->bounds, edit->request->grid, (const uint8_t *)terrain,
-                             edit->request->fill, &snapshot) != YARD_OK)
+    const yard_world_spec spec = {edit->request->bounds, edit->request->grid,
+                                  (const uint8_t *)terrain, edit->request->fill,
+                                  .frame = edit->request->frame};
+    if (yard_snapshot_create(spec, &snapshot) != YARD_OK)
         return yard_refuse_for_memory(edit->fault);
-    yard_snapshot_set_frame(snapshot, edit->request->frame);
     return publish_created(edit, snapshot);
 }
 

@@ -35,7 +35,7 @@ static bool read_side(yard_json value, void *target)
 static bool read_origin(yard_json value, void *target)
 {
     yard_rect *bounds = &((yard_edit_request *)target)->bounds;
-    yard_absolute_cell origin = {0, 0};
+    yard_absolute_cell origin = {0, 0, 0};
     bool ok = yard_json_cell(value, &origin) && yard_check_coordinates(value, origin);
     bounds->x = origin.x;
     bounds->y = origin.y;
@@ -178,7 +178,7 @@ bool yard_edit_request_complete(yard_edit_request *request, const char *world, j
     return check_side(yard_json_at(&body, "width"), bounds.width, &request->limits) &&
            check_side(yard_json_at(&body, "height"), bounds.height, &request->limits) &&
            yard_check_coordinates(yard_json_at(&body, "origin"),
-                                  (yard_absolute_cell){bounds.x, bounds.y}) &&
+                                  (yard_absolute_cell){bounds.x, bounds.y, 0}) &&
            (!changes ||
             read_changes((yard_json){changes, fault, &body, .key = "changes"}, request));
 }

@@ -35,7 +35,7 @@ static yard_answer check_ends(const yard_group *group, size_t unit)
 {
     const yard_nav_grid *nav = group->navs[size_of(group, unit)]->grid;
     yard_absolute_cell at = group->request->units[unit].at;
-    if (!yard_bounds_hold(nav->bounds, at) || !yard_bounds_hold(nav->bounds, group->to))
+    if (!yard_nav_holds(nav, at) || !yard_nav_holds(nav, group->to))
         return YARD_ANSWER_OUT_OF_BOUNDS;
     return yard_nav_component(nav, yard_nav_local(nav, at)) ? YARD_ANSWER_GOAL_BLOCKED
                                                             : YARD_ANSWER_START_BLOCKED;

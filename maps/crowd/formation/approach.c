@@ -19,7 +19,7 @@ static bool list_candidates(const yard_group *group, candidate *candidates)
     const yard_formation_unit *units = group->request->units;
     size_t count = group->request->unit_count;
     for (size_t i = 0; i < count; i++)
-        if (yard_bounds_hold(nav->bounds, units[i].at))
+        if (yard_nav_holds(nav, units[i].at))
             candidates[i].component = yard_nav_component(nav, yard_nav_local(nav, units[i].at));
     for (candidate *own = candidates; own < candidates + count; own++) {
         for (size_t i = 0; i < count; i++) {

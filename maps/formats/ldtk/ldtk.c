@@ -70,7 +70,7 @@ static bool allocate(const project *ldtk)
     yard_rect box = {0};
     for (size_t i = 0; i < ldtk->levels.count; i++)
         box = yard_rect_around(box, cells_of(ldtk, &ldtk->levels.items[i]));
-    in->map->origin = (yard_absolute_cell){box.x, box.y};
+    in->map->origin = (yard_absolute_cell){box.x, box.y, 0};
     return yard_reading_allocate(in, box.width, box.height) ||
            (ldtk->levels.count > 1 &&
             YARD_REFUSE(in, 0, "%.200s; choose fewer levels with --level NAME (world file: levels)",

@@ -98,7 +98,7 @@ static bool renumber_staggered(const yard_tiled *tiled)
     for (int32_t i = 0; i < count; i++)
         box = yard_rect_around(box, yard_rect_of(world_cell_at(tiled, i)));
     uint8_t *terrain = map->terrain;
-    map->origin = (yard_absolute_cell){box.x, box.y};
+    map->origin = (yard_absolute_cell){box.x, box.y, 0};
     bool ok = yard_reading_allocate(tiled->in, box.width, box.height);
     for (int32_t i = 0; ok && i < count; i++) {
         yard_cell cell = world_cell_at(tiled, i);
@@ -123,7 +123,7 @@ static bool read_map(yard_tiled *tiled)
     size_t count = (size_t)map->width * (size_t)map->height;
     int fill = yard_legend_number(in->legend, YARD_KEY_DEFAULT);
     memset(map->terrain, fill == YARD_UNSET ? 1 : fill, count);
-    map->origin = (yard_absolute_cell){tiled->bounds.x, tiled->bounds.y};
+    map->origin = (yard_absolute_cell){tiled->bounds.x, tiled->bounds.y, 0};
     note_layers(tiled);
     if (!yard_space_frame(&tiled->space, tiled->bounds, &map->frame) &&
         !in->legend->of[YARD_KEY_CELL_SIZE])

@@ -21,7 +21,8 @@ size_t yard_diff_raster_ns(const yard_diff_reader *self)
 
 static void read_tile(const yard_diff_reader *self, yard_cell tile, yard_cost_raster *raster)
 {
-    yard_cost_raster_read(raster, self->layers, &self->rules, &self->footprint, tile);
+    if (!yard_cost_raster_read(raster, self->layers, &self->rules, &self->footprint, tile))
+        raster->is_near_ramp = false;
 }
 
 void yard_diff_read_raster(const yard_diff_reader *self, yard_cell corner, yard_cost_raster *raster)

@@ -8,9 +8,9 @@
 #include "maps/query/field/short_links.h"
 #include "maps/query/searcher.h"
 
-_Static_assert(sizeof(yard_absolute_cell) == 2 * sizeof(int32_t) &&
+_Static_assert(sizeof(yard_absolute_cell) == 3 * sizeof(int32_t) &&
                    offsetof(yard_absolute_cell, x) == 0,
-               "a field's name hashes its goals as pairs of numbers");
+               "a field's name hashes its goals as their numbers");
 
 yard_hash yard_field_name(const yard_nav_data *data, const yard_field_query *query)
 {
@@ -52,7 +52,7 @@ yard_status yard_field_check_goals(const yard_nav_data *data, yard_searcher *sea
     bool has_free_cell = nav->component_tree->highest_cost > 0;
     for (size_t i = 0; i < yard_goal_count(&query->goal); i++) {
         yard_absolute_cell cell = yard_goal_cell(&query->goal, i);
-        if (yard_bounds_hold(nav->bounds, cell) &&
+        if (yard_nav_holds(nav, cell) &&
             (query->partial ? has_free_cell : yard_nav_cost(nav, yard_nav_local(nav, cell)) > 0))
             return YARD_OK;
     }

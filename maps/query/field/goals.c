@@ -56,7 +56,7 @@ static yard_status add_goals(collector *work)
         yard_places_extent(work->places) > YARD_MAX_GOAL_CELLS ? YARD_ERR_TOO_LARGE : YARD_OK;
     for (size_t i = 0; status == YARD_OK && i < yard_goal_count(goal); i++) {
         work->bias = yard_goal_bias(goal, i);
-        if (yard_bounds_hold(nav->bounds, yard_goal_cell(goal, i)))
+        if (yard_nav_holds(nav, yard_goal_cell(goal, i)))
             status = add_goal(work, i);
     }
     return status;

@@ -58,7 +58,7 @@ static bool scan_tile(scan *work, yard_cell tile, bool takes_cells)
     int32_t *nearest[YARD_NAV_TILE_CELLS]; /* by local component */
     int32_t farthest = HAS_A_GOAL;
     for (uint16_t local = 0; local < own->local_component_count; local++) {
-        uint64_t component = yard_component_tree_find(nav->component_tree, nav->world, tile, local);
+        uint64_t component = yard_nav_component_in(nav, tile, local);
         nearest[local] = yard_component_value(&work->nearest, component, INT32_MAX);
         if (!nearest[local])
             return false;

@@ -175,7 +175,7 @@ static double value_at(const yard_field *field, const yard_nav_data *data, yard_
 {
     const yard_nav_grid *nav = data->grid;
     bool is_cost = field->format == YARD_FIELD_COST;
-    if (!yard_bounds_hold(nav->bounds, at))
+    if (!yard_nav_holds(nav, at))
         return is_cost ? INFINITY : (double)YARD_FIELD_NO_WAY;
     yard_cell cell = yard_nav_local(nav, at);
     uint8_t value[sizeof(float)] = {0};
@@ -202,7 +202,7 @@ yard_status yard_field_read_cells(yard_field *field, const yard_nav_data *data,
         /* A part at a time, since sorting the tiles down the hierarchy is not metered. */
         bool ok = true;
         for (tiles.count = 0; ok && end < count && tiles.count < LISTED_TILES; end++)
-            ok = !field->slots || !yard_bounds_hold(data->grid->bounds, cells[end]) ||
+            ok = !field->slots || !yard_nav_holds(data->grid, cells[end]) ||
                  yard_list_tiles_with(&tiles, yard_nav_local(data->grid, cells[end]));
         status = ok ? YARD_OK : YARD_ERR_NOMEM;
         if (ok && tiles.count > 0)

@@ -23,7 +23,7 @@ void yard_threats_clear(yard_threats *threats)
 bool yard_threats_are_inside(const yard_nav_grid *nav, const yard_goal *goal)
 {
     for (size_t i = 0; i < yard_goal_count(goal); i++)
-        if (!yard_bounds_hold(nav->bounds, yard_goal_cell(goal, i)))
+        if (!yard_nav_holds(nav, yard_goal_cell(goal, i)))
             return false;
     return true;
 }

@@ -95,7 +95,7 @@ static bool list_centres(yard_places *places, yard_stop stop)
     const yard_goal *goal = places->goal;
     places->centres.count = 0;
     for (size_t i = 0; i < yard_goal_count(goal); i++)
-        if (yard_bounds_hold(nav->bounds, yard_goal_cell(goal, i)) &&
+        if (yard_nav_holds(nav, yard_goal_cell(goal, i)) &&
             !YARD_PUSH(places->centres, yard_nav_local(nav, yard_goal_cell(goal, i))))
             return false;
     if (!goal->area)

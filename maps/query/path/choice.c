@@ -42,7 +42,7 @@ static size_t list_nearest(const chooser *work, yard_point from, double total, c
     size_t count = 0;
     yard_meter_only(work->stop, goal->count * GOAL_NS);
     for (size_t i = 0; i < goal->count; i++) {
-        if (i == work->path->goal || !yard_bounds_hold(work->collider->nav->bounds, goal->cells[i]))
+        if (i == work->path->goal || !yard_nav_holds(work->collider->nav, goal->cells[i]))
             continue;
         candidate next = candidate_for(work, i, from);
         if (next.min_total >= (count < TRIED_GOALS ? total : nearest[count - 1].min_total))

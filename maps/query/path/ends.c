@@ -22,7 +22,7 @@ static yard_point goal_of(const yard_nav_grid *nav, const yard_path_query *query
 
 static bool is_in_world(const yard_nav_grid *nav, const yard_path_query *query, size_t index)
 {
-    return yard_bounds_hold(nav->bounds, yard_goal_cell(&query->goal, index));
+    return yard_nav_holds(nav, yard_goal_cell(&query->goal, index));
 }
 
 static yard_circles circle_about(const yard_path_query *query, const yard_point *centre)

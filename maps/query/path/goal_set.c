@@ -137,7 +137,7 @@ static yard_status add_goals(collector *work, bool *is_blocked)
         (goal->kind == YARD_GOAL_WITHIN && goal->distance == 0 && yard_nav_unit_size(nav) == 1);
     yard_status status = YARD_OK;
     for (size_t i = 0; status == YARD_OK && i < yard_goal_count(goal); i++) {
-        if (!yard_bounds_hold(nav->bounds, yard_goal_cell(goal, i)))
+        if (!yard_nav_holds(nav, yard_goal_cell(goal, i)))
             continue;
         yard_cell centre = yard_nav_local(nav, yard_goal_cell(goal, i));
         *is_blocked = *is_blocked && !yard_nav_cost(nav, centre);
@@ -233,7 +233,7 @@ size_t yard_goal_set_end(yard_path_goals *goals, yard_places *places, yard_cell 
     for (size_t i = 0; yard_goal_has_choice(goal) && i < goal->count && (min_gap || min_bias);
          i++) {
         int64_t bias = yard_goal_bias(goal, i).fixed;
-        if (!yard_bounds_hold(nav->bounds, goal->cells[i]) || (min_gap == 0 && bias >= min_bias))
+        if (!yard_nav_holds(nav, goal->cells[i]) || (min_gap == 0 && bias >= min_bias))
             continue;
         yard_cell centre = yard_nav_local(nav, goal->cells[i]);
         int64_t gap = yard_gap(nav->layout, end, centre);

@@ -36,7 +36,7 @@ static bool locate(const yard_nav_data *data, yard_mode mode, yard_absolute_cell
 {
     const yard_nav_grid *nav = data->grid;
     end->component = 0;
-    if (!yard_bounds_hold(nav->bounds, absolute))
+    if (!yard_nav_holds(nav, absolute))
         return true;
     end->cell = yard_nav_local(nav, absolute);
     end->component = yard_nav_component(nav, end->cell);

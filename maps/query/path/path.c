@@ -375,7 +375,7 @@ yard_status yard_path_find(const yard_nav_data *data, yard_searcher *searcher,
         (query->mode == YARD_MODE_ANY_ANGLE && !data->corners) ||
         yard_path_why_unsupported(data, query))
         return YARD_ERR_INVALID;
-    if (!yard_bounds_hold(nav->bounds, query->from) ||
+    if (!yard_nav_holds(nav, query->from) ||
         (query->goal.kind == YARD_GOAL_AWAY && !yard_threats_are_inside(nav, &query->goal)))
         return YARD_OUT_OF_BOUNDS;
     const trip work = {data, query, searcher, &searcher->path, path};

@@ -10,8 +10,7 @@ yard_status yard_nearest_cell(const yard_nav_data *data, yard_searcher *searcher
                               yard_absolute_cell *found)
 {
     const yard_nav_grid *nav = data->grid;
-    if (!yard_bounds_hold(nav->bounds, at) ||
-        (reachable_from && !yard_bounds_hold(nav->bounds, *reachable_from)))
+    if (!yard_nav_holds(nav, at) || (reachable_from && !yard_nav_holds(nav, *reachable_from)))
         return YARD_OUT_OF_BOUNDS;
     yard_cell centre = yard_nav_local(nav, at);
     uint64_t component =
@@ -44,9 +43,8 @@ static void draw_in_tile(sampler *draw, yard_cell tile, yard_rect box)
     bool reached[YARD_NAV_TILE_CELLS];
     bool has_any = false;
     for (uint16_t local = 0; local < own->local_component_count; local++)
-        has_any |= reached[local] = yard_link_edges_join(
-            &nav->link_edges, draw->component,
-            yard_component_tree_find(nav->component_tree, nav->world, tile, local));
+        has_any |= reached[local] = yard_link_edges_join(&nav->link_edges, draw->component,
+                                                         yard_nav_component_in(nav, tile, local));
     yard_rect cells = yard_rect_overlap(box, yard_tile_cells(tile));
     for (yard_cell at = {0, cells.y}; has_any && at.y < cells.y + cells.height; at.y++) {
         for (at.x = cells.x; at.x < cells.x + cells.width; at.x++) {

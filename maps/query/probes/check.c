@@ -53,7 +53,7 @@ yard_verdict yard_check_cells(const yard_nav_data *data, const yard_absolute_cel
     for (; verdict.broken_at + 1 < count; verdict.broken_at++) {
         const yard_absolute_cell *leg = cells + verdict.broken_at;
         int64_t fixed =
-            yard_bounds_hold(nav->bounds, leg[1])
+            yard_nav_holds(nav, leg[1])
                 ? leg_cost(nav, &zones, yard_nav_local(nav, leg[0]), yard_nav_local(nav, leg[1]))
                 : INT64_MAX;
         if (fixed == INT64_MAX || !yard_meter(stop, LEG_NS + (size_t)(abs(leg[1].x - leg[0].x) +

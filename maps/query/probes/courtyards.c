@@ -37,7 +37,7 @@ static uint64_t strong_component(const yard_nav_grid *nav, yard_cell cell)
 uint32_t yard_courtyard_at(const yard_courtyards *found, yard_absolute_cell cell)
 {
     const yard_nav_grid *shut = found->shut->grid;
-    if (!yard_bounds_hold(shut->bounds, cell))
+    if (!yard_nav_holds(shut, cell))
         return YARD_NO_COURTYARD;
     uint64_t component = strong_component(shut, yard_nav_local(shut, cell));
     const int32_t *known = yard_component_find(&found->by_component, component);

@@ -152,9 +152,11 @@ static void take_world(yard_reader *in, const node_list *nodes, yard_layers *wor
     world->bounds = (yard_rect){sides[0], sides[1], sides[2], sides[3]};
     world->frame = YARD_UNIT_FRAME;
     uint32_t root = yard_read_index(in, nodes->count);
-    if (yard_read_require(in, yard_snapshot_check_bounds(world->bounds) == YARD_OK) &&
-        yard_read_require(in, fits(nodes->items, root, (yard_cell){sides[2], sides[3]})))
+    if (yard_read_require(in, yard_snapshot_check_bounds(world->bounds, 1) == YARD_OK) &&
+        yard_read_require(in, fits(nodes->items, root, (yard_cell){sides[2], sides[3]}))) {
+        world->floors = yard_floors_of(world->bounds, 1);
         world->terrain = yard_terrain_retain(nodes->items[root].terrain);
+    }
 }
 
 yard_status yard_archive_read(const uint8_t *bytes, size_t size, yard_snapshot **snapshots,

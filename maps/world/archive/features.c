@@ -160,7 +160,7 @@ static void take_feature(yard_reader *in, bool is_extended, record *read)
     for (uint32_t i = 0; i < extended; i++)
         extension[i] = yard_read_number(in);
     const uint32_t *next = extension;
-#define COPY(trait) model.traits.trait = *next++;
+#define COPY(trait) model.traits.trait = (__typeof__(model.traits.trait))*next++;
     YARD_EXTENDED_TRAITS(COPY)
 #define READ(trait) model.traits.trait = (__typeof__(model.traits.trait))yard_read_number(in);
     YARD_STORED_TRAITS(READ)

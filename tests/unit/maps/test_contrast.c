@@ -173,7 +173,8 @@ static void a_short_trip_keeps_to_the_road(NO_STATE)
                                                   {{92, 40}, {95, 89}, {30, 38}},
                                                   {{44, 0}, {70, 53}, {37, 14}}};
     yard_snapshot *world;
-    MUST(yard_snapshot_create((yard_rect){0, 0, 128, 96}, YARD_GRID_SQUARE, NULL, 100, &world));
+    MUST(yard_snapshot_create(
+        (yard_world_spec){(yard_rect){0, 0, 128, 96}, YARD_GRID_SQUARE, .fill = 100}, &world));
     for (size_t i = 0; i < COUNT_OF(roads); i++)
         edit_world(
             &world,
@@ -300,7 +301,8 @@ static void hexes_that_turn_uneven_and_back_equal_fresh_ones(NO_STATE)
     rng random = {1};
     grid map = simulated_map(LAND_SCATTERED_25, (yard_rect){0, 0, 256, 64}, &random);
     yard_snapshot *world;
-    MUST(yard_snapshot_create(map.bounds, YARD_GRID_ODD_R, map.terrain, 0, &world));
+    MUST(yard_snapshot_create(
+        (yard_world_spec){map.bounds, YARD_GRID_ODD_R, .terrain = map.terrain}, &world));
     rig kept = rig_showing(world);
     for (uint8_t terrain = 2; terrain > 0; terrain--)
         check_update(&kept, &world, (yard_change){.shape.rect = {3, 3, 2, 2}, .terrain = terrain});
@@ -316,7 +318,7 @@ static void an_updated_nav_equals_a_fresh_one(NO_STATE)
     rng random = {1};
     yard_rect bounds = {0, 0, 352, 288};
     yard_snapshot *world;
-    MUST(yard_snapshot_create(bounds, YARD_GRID_SQUARE, NULL, SWAMP, &world));
+    MUST(yard_snapshot_create((yard_world_spec){bounds, YARD_GRID_SQUARE, .fill = SWAMP}, &world));
     rig kept = rig_showing(world);
     yard_change change = {0};
     for (int round = 0; round < 12; round++) {

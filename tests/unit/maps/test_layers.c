@@ -36,7 +36,8 @@ static void send_layer(yard_snapshot **world, const char *name)
 static yard_snapshot *world_with_layers(void)
 {
     yard_snapshot *world;
-    assert_int_equal(yard_snapshot_create(bounds, 0, NULL, 1, &world), YARD_OK);
+    assert_int_equal(yard_snapshot_create((yard_world_spec){bounds, 0, .fill = 1}, &world),
+                     YARD_OK);
     draw_threat(SIDE, 1);
     send_layer(&world, "threat");
     const yard_feature mud = {.traits = {.kind = YARD_AREA, .area.penalty = 1}, .name = "mud"};

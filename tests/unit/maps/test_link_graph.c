@@ -71,7 +71,8 @@ static void begin_world(trial *work, int seed, int32_t width, int32_t height)
     bool charges_entry = seed / 6 % 2;
     yard_grid layout =
         charges_entry && seed % 2 ? (yard_grid)rng_between(random, 1, 4) : YARD_GRID_SQUARE;
-    MUST(yard_snapshot_create(bounds, layout, work->map.terrain, 0, &work->world));
+    MUST(yard_snapshot_create((yard_world_spec){bounds, layout, .terrain = work->map.terrain},
+                              &work->world));
     yard_feature profile = yard_default_profile;
     profile.traits.profile.charges_entry = charges_entry;
     if (charges_entry && layout == YARD_GRID_SQUARE)

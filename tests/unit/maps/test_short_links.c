@@ -287,7 +287,8 @@ static void begin_world(trial *work)
         work->map.terrain[i] *= grid_cell(&work->map, i).x < bounds.x + 100 ? 6 : 2;
     yard_grid layout =
         rng_percent(random, 25) ? (yard_grid)rng_between(random, 1, 4) : YARD_GRID_SQUARE;
-    MUST(yard_snapshot_create(bounds, layout, work->map.terrain, 0, &work->world));
+    MUST(yard_snapshot_create((yard_world_spec){bounds, layout, .terrain = work->map.terrain},
+                              &work->world));
     yard_feature profile = yard_default_profile;
     if (layout == YARD_GRID_SQUARE) {
         profile.traits.profile.diagonal = (uint32_t)rng_between(random, 0, YARD_DIAGONAL_NEVER);

@@ -46,7 +46,7 @@ static grid painted(yard_rect bounds, yard_shape shape)
 {
     yard_snapshot *before;
     yard_snapshot *after;
-    MUST(yard_snapshot_create(bounds, YARD_GRID_SQUARE, NULL, 1, &before));
+    MUST(yard_snapshot_create((yard_world_spec){bounds, YARD_GRID_SQUARE, .fill = 1}, &before));
     MUST(yard_snapshot_edit(before, &(yard_change){shape, .terrain = 0}, 1, &after, NULL));
     grid map = grid_from_snapshot(after);
     yard_snapshot_release(before);
@@ -161,13 +161,15 @@ static void limits_hold_on_both_sides(NO_STATE)
     yard_snapshot *world;
     yard_snapshot *next;
     assert_int_equal(
-        yard_snapshot_create((yard_rect){0, 0, 8193, 1}, YARD_GRID_SQUARE, NULL, 1, &world),
+        yard_snapshot_create(
+            (yard_world_spec){(yard_rect){0, 0, 8193, 1}, YARD_GRID_SQUARE, .fill = 1}, &world),
         YARD_ERR_TOO_LARGE);
     assert_int_equal(
-        yard_snapshot_create((yard_rect){0, 0, 0, 1}, YARD_GRID_SQUARE, NULL, 1, &world),
+        yard_snapshot_create(
+            (yard_world_spec){(yard_rect){0, 0, 0, 1}, YARD_GRID_SQUARE, .fill = 1}, &world),
         YARD_ERR_INVALID);
     yard_rect largest = {0, 0, 8192, 8192};
-    MUST(yard_snapshot_create(largest, YARD_GRID_SQUARE, NULL, 1, &world));
+    MUST(yard_snapshot_create((yard_world_spec){largest, YARD_GRID_SQUARE, .fill = 1}, &world));
     yard_change changes[5];
     for (size_t i = 0; i < COUNT_OF(changes); i++)
         changes[i] = (yard_change){{YARD_SHAPE_RECT, .rect = largest}, .terrain = 2};

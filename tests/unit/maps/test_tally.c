@@ -72,7 +72,7 @@ static void the_tally_is_the_work_that_is_done(NO_STATE)
         yard_rect bounds = {-7, 40, rng_between(&random, 1, 700), rng_between(&random, 1, 700)};
         yard_grid grid = round % 3 ? YARD_GRID_SQUARE : (yard_grid)rng_between(&random, 1, 4);
         yard_snapshot *world;
-        MUST(yard_snapshot_create(bounds, grid, NULL, 1, &world));
+        MUST(yard_snapshot_create((yard_world_spec){bounds, grid, .fill = 1}, &world));
         bool exists[NAMES] = {0};
         for (int step = 0; step < 6; step++) {
             random_edit edit;
@@ -113,7 +113,7 @@ static void an_oversized_edit_is_refused_before_the_work(NO_STATE)
     yard_snapshot *plain;
     yard_snapshot *world;
     yard_snapshot *next;
-    MUST(yard_snapshot_create(bounds, YARD_GRID_SQUARE, NULL, 1, &plain));
+    MUST(yard_snapshot_create((yard_world_spec){bounds, YARD_GRID_SQUARE, .fill = 1}, &plain));
     yard_change place = {{YARD_SHAPE_RECT, .rect = bounds}, .action = YARD_PLACE, .feature = &area};
     MUST(yard_snapshot_edit(plain, &place, 1, &world, NULL));
     for (size_t i = 0; i < SWITCHES; i++)

@@ -20,6 +20,7 @@ static void it_has_the_same_hash(NO_STATE)
 {
     const char *create =
         "{\"op\":\"world.create\",\"world\":\"w\",\"width\":70,\"height\":40,\"fill\":3,"
+        "\"cell_size\":0.3,\"offset\":[-1.7,2e6],"
         "\"origin\":[-5,7],\"grid\":\"even-r\",\"changes\":["
         "{\"do\":\"profile\",\"name\":\"default\",\"size\":2,\"costs\":{\"3\":9}},"
         "{\"do\":\"area\",\"name\":\"z\",\"circle\":[30,30,9],\"cost\":2,\"only\":[\"red\"]},"
@@ -31,7 +32,6 @@ static void it_has_the_same_hash(NO_STATE)
     yard_engine *engine = yard_engine_create((yard_cache_options){.budget_bytes = 1 << 20});
     assert_true(yard_engine_edit(engine, create, "\1\2\3\4\5\6", 6).ok);
     yard_named_world world = {{"w"}, {yard_engine_world(engine, "w"), .version = {1, 0}}};
-    yard_snapshot_set_frame(world.world.snapshot, (yard_frame){0.3, {-1.7, 2e6}});
     yard_hash hash = yard_snapshot_hash(world.world.snapshot);
     yard_archive file = {0};
     assert_true(yard_export_encode(&world, &file));

@@ -31,7 +31,7 @@ yard_absolute_cell yard_stress_any_cell(const yard_stress_worlds *worlds, uint64
 {
     int32_t x = (int32_t)yard_random_below(random, (uint32_t)worlds->bounds.width);
     int32_t y = (int32_t)yard_random_below(random, (uint32_t)worlds->bounds.height);
-    return (yard_absolute_cell){worlds->bounds.x + x, worlds->bounds.y + y};
+    return (yard_absolute_cell){worlds->bounds.x + x, worlds->bounds.y + y, 0};
 }
 
 /* Open ground with buildings and marshes, the same on every run. The caller frees it. */

@@ -1,0 +1,75 @@
+#include "maps/world/edges.h"
+
+#include <stdio.h>
+
+enum { NS_PER_MASK = 20 };
+
+#define REFUSE(error, ...) (snprintf((error)->cause, sizeof(error)->cause, __VA_ARGS__), false)
+
+bool yard_edges_check(const yard_change *change, const yard_layers *layers, yard_edit_error *error)
+{
+    const bool is_ramp = change->feature->traits.fence.is_ramp;
+    for (size_t i = 0; i < change->shape.point_count; i += 2) {
+        const yard_absolute_cell *pair = &change->shape.points[i];
+        if (i + 1 == change->shape.point_count ||
+            !yard_grid_adjoins(layers->grid, yard_coordinates(pair[0]), yard_coordinates(pair[1])))
+            return REFUSE(error, "the cells of edges[%zu] do not share an edge", i / 2);
+        if (!yard_layers_have_floor(layers, pair[0].floor) ||
+            !yard_layers_have_floor(layers, pair[1].floor))
+            return REFUSE(error, "edges[%zu] is on a floor that the world lacks; it has %d", i / 2,
+                          layers->floors.count);
+        if ((pair[0].floor != pair[1].floor) != is_ramp)
+            return REFUSE(error, "the cells of edges[%zu] must be on %s", i / 2,
+                          is_ramp ? "different floors" : "one floor");
+    }
+    return true;
+}
+
+typedef struct {
+    const yard_feature *ramp;
+    const yard_overlay *overlay;
+    const yard_layers *layers;
+    yard_pace *pace;
+    yard_edit_error *error;
+    const yard_mask *own; /* one of the ramp's, which is being compared with its tile's others */
+    bool is_valid;
+} ramp_check;
+
+static void compare_mask(void *context, const yard_mask *other, yard_cell corner)
+{
+    ramp_check *check = context;
+    const yard_mask *own = check->own;
+    yard_pace_add(check->pace, NS_PER_MASK);
+    if (!other->feature->traits.fence.is_ramp || other->axis == own->axis ||
+        yard_ramp_direction(other) != yard_ramp_direction(own))
+        return;
+    for (int32_t row = 0; check->is_valid && row < YARD_TILE; row++) {
+        const uint32_t both = own->rows[row] & other->rows[row];
+        if (!both)
+            continue;
+        const yard_absolute_cell cell = yard_layers_absolute(
+            check->layers, (yard_cell){corner.x + __builtin_ctz(both), corner.y + row});
+        check->is_valid = REFUSE(
+            check->error,
+            "a side of cell [%d,%d,%d] would lead to floor %d, and by \"%s\" to floor %d", cell.x,
+            cell.y, cell.floor, yard_ramp_floor(own), other->feature->name, yard_ramp_floor(other));
+    }
+}
+
+static void check_mask(void *context, const yard_mask *mask, yard_cell corner)
+{
+    ramp_check *check = context;
+    if (mask->feature != check->ramp || !check->is_valid)
+        return;
+    check->own = mask;
+    yard_overlay_each(check->overlay, yard_layers_block(check->layers), yard_rect_of(corner),
+                      compare_mask, check);
+}
+
+bool yard_ramp_check(const yard_feature *ramp, const yard_overlay *overlay,
+                     const yard_layers *layers, yard_pace *pace, yard_edit_error *error)
+{
+    ramp_check check = {ramp, overlay, layers, pace, error, NULL, true};
+    yard_overlay_each(overlay, yard_layers_block(layers), ramp->traits.box, check_mask, &check);
+    return check.is_valid;
+}

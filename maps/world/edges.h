@@ -1,0 +1,12 @@
+/* Checks the edges of a fence or a ramp. Each call returns false, having written why, if they are
+ * not valid. */
+#pragma once
+#include "maps/world/change.h"
+#include "maps/world/snapshot_internal.h"
+
+/* Before they are drawn: each pair shares an edge, on the floors that its kind needs. */
+bool yard_edges_check(const yard_change *change, const yard_layers *layers, yard_edit_error *error);
+
+/* After a ramp is drawn on `overlay`: no side of a cell leads to two floors. */
+bool yard_ramp_check(const yard_feature *ramp, const yard_overlay *overlay,
+                     const yard_layers *layers, yard_pace *pace, yard_edit_error *error);

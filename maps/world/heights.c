@@ -1,0 +1,78 @@
+#include "maps/world/heights.h"
+
+#include <endian.h>
+#include <math.h>
+#include <string.h>
+
+#define NAN_BITS UINT32_C(0x7FC00000)
+#define EXPONENT_BITS UINT32_C(0x7F800000)
+#define SIGN_BIT UINT32_C(0x80000000)
+
+enum { CELLS_PER_ROW = YARD_TILE / YARD_HEIGHT_BYTES };
+
+/* Equal heights get equal bytes, and so equal hashes. */
+static uint32_t encoded(uint32_t little_endian)
+{
+    uint32_t bits = le32toh(little_endian);
+    if ((bits & EXPONENT_BITS) == EXPONENT_BITS)
+        return 0;
+    return htole32((bits == SIGN_BIT ? 0 : bits) ^ NAN_BITS);
+}
+
+/* Each height is `step` bytes after the one to its left. */
+static bool write_heights(yard_terrain_draft *draft, yard_rect cells, const uint8_t *heights,
+                          size_t step, size_t stride)
+{
+    for (yard_rect part = cells; part.x < cells.x + cells.width; part.x += part.width) {
+        part.width =
+            yard_min(cells.x + cells.width - part.x, CELLS_PER_ROW - part.x % CELLS_PER_ROW);
+        uint32_t words[YARD_TILE][CELLS_PER_ROW];
+        for (size_t y = 0; y < (size_t)part.height; y++) {
+            for (size_t x = 0; x < (size_t)part.width; x++) {
+                uint32_t word;
+                memcpy(&word, heights + (y * stride + (size_t)(part.x - cells.x) + x) * step,
+                       sizeof word);
+                words[y][x] = encoded(word);
+            }
+        }
+        if (!yard_terrain_write(draft, yard_height_bytes(part), (const uint8_t *)words, YARD_TILE))
+            return false;
+    }
+    return true;
+}
+
+bool yard_heights_paint(yard_terrain_draft *draft, yard_rect cells, float height)
+{
+    uint32_t word;
+    memcpy(&word, &height, sizeof word);
+    word = htole32(word);
+    return write_heights(draft, cells, (const uint8_t *)&word, 0, 0);
+}
+
+bool yard_heights_write(yard_terrain_draft *draft, yard_rect cells, const uint8_t *heights,
+                        size_t stride)
+{
+    return write_heights(draft, cells, heights, YARD_HEIGHT_BYTES, stride);
+}
+
+float yard_height_at(yard_height_reader *reader, yard_cell cell)
+{
+    const yard_cell tile = {cell.x / CELLS_PER_ROW, cell.y / YARD_TILE};
+    if ((cell.x | cell.y) < 0)
+        return NAN;
+    if (!reader->bytes || !yard_cell_equal(tile, reader->tile)) {
+        if (!yard_rect_holds(reader->block, tile))
+            return NAN;
+        reader->tile = tile;
+        reader->bytes = yard_terrain_tile_at(reader->root, reader->block, tile);
+    }
+    uint32_t bits;
+    memcpy(&bits,
+           reader->bytes + cell.y % YARD_TILE * YARD_TILE +
+               cell.x % CELLS_PER_ROW * YARD_HEIGHT_BYTES,
+           sizeof bits);
+    bits = le32toh(bits) ^ NAN_BITS;
+    float height;
+    memcpy(&height, &bits, sizeof height);
+    return height;
+}

@@ -1,0 +1,36 @@
+/* The height of the ground in each cell, in the game's units. It is a tree of terrain tiles that is
+ * four times as wide as the world, so it is shared, copied on write and stored as terrain is. A
+ * cell's four bytes are a little-endian float32, changed so that zeros mean NaN: no ground. */
+#pragma once
+#include "maps/world/terrain.h"
+
+/* Which of a position's three numbers is its height. */
+typedef enum { YARD_NO_HEIGHTS, YARD_UP_Y, YARD_UP_Z } yard_up;
+
+enum { YARD_HEIGHT_BYTES = 4 };
+
+/* The bytes of the tree that hold these local cells' heights. */
+static inline yard_rect yard_height_bytes(yard_rect cells)
+{
+    return (yard_rect){cells.x * YARD_HEIGHT_BYTES, cells.y, cells.width * YARD_HEIGHT_BYTES,
+                       cells.height};
+}
+
+/* These two take local cells within one row of tiles, and return false if memory ran out. A height
+ * that is not finite is no ground. */
+bool yard_heights_paint(yard_terrain_draft *draft, yard_rect cells, float height);
+
+/* From little-endian float32s, in rows that begin `stride` cells apart. */
+bool yard_heights_write(yard_terrain_draft *draft, yard_rect cells, const uint8_t *heights,
+                        size_t stride);
+
+/* Reads heights cell by cell, quickly if each is near the last. Set the first two members. */
+typedef struct {
+    const yard_terrain *root;
+    yard_block block;
+    yard_cell tile;
+    const uint8_t *bytes; /* that tile's, or NULL */
+} yard_height_reader;
+
+/* NaN if the local cell has no ground, or is outside the world. */
+float yard_height_at(yard_height_reader *reader, yard_cell cell);
