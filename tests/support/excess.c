@@ -206,7 +206,7 @@ static void measure_field(const trial *work, answer_kind kind)
     bool was_cached;
     MUST(yard_field_open(cache, work->engine->nav, work->engine->searcher, &query, &field,
                          &was_cached));
-    MUST(yard_field_read_region(field, work->engine->nav, work->shape.bounds, (uint8_t *)values,
+    MUST(yard_field_read_region(field, work->engine->nav, work->shape.bounds, 0, (uint8_t *)values,
                                 (yard_stop){0}));
     if (kind == ANSWER_FIELD_WALK)
         follow_directions_by(step_on_nav, &(followed_field){work, field}, &work->shape,

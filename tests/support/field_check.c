@@ -13,7 +13,7 @@ uint8_t *field_cells(yard_field_cache *cache, rig *engine, const yard_field_quer
     yard_field *field;
     bool was_cached;
     MUST(yard_field_open(cache, engine->nav, engine->searcher, query, &field, &was_cached));
-    MUST(yard_field_read_region(field, engine->nav, region, cells, (yard_stop){0}));
+    MUST(yard_field_read_region(field, engine->nav, region, 0, cells, (yard_stop){0}));
     yard_field_close(field);
     return cells;
 }

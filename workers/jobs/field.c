@@ -204,9 +204,9 @@ static yard_status store(yard_job *job, yard_field *field, yard_status opened,
     uint8_t *bytes = opened == YARD_OK ? malloc(asked->leases.terms.bytes) : NULL;
     yard_status status = opened;
     if (opened == YARD_OK)
-        status = bytes
-                     ? yard_field_read_region(field, job->nav, asked->region, bytes, job->spec.stop)
-                     : YARD_ERR_NOMEM;
+        status =
+            bytes ? yard_field_read_region(field, job->nav, asked->region, 0, bytes, job->spec.stop)
+                  : YARD_ERR_NOMEM;
     if (status == YARD_OK)
         status = scale_costs(job, bytes, asked->leases.terms.bytes);
     if (status != YARD_OK) {

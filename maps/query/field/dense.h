@@ -1,7 +1,8 @@
-/* Fields that are solved for every cell at once. Each writes the whole world row by row, in the
- * field's format, and lists the link edges that it takes; their cells are left to be marked. */
+/* Fields that are solved for every cell at once. Each writes a page for every tile with a free
+ * cell, and lists the link edges that it takes; their cells are left to be marked. */
 #pragma once
 #include "maps/query/field/goals.h"
+#include "maps/query/field/pages.h"
 #include "maps/search/dijkstra.h"
 #include "maps/search/fast_sweeping.h"
 
@@ -9,7 +10,7 @@ typedef struct {
     const yard_nav_grid *grid;
     const yard_kernels *kernels;
     const yard_cell_set *goals;
-    yard_field_format format;
+    const yard_field_pages *pages;
     yard_stop stop;
     /* Scratch. */
     yard_sweeping *sweeping;
@@ -17,8 +18,8 @@ typedef struct {
 } yard_dense_request;
 
 /* Shortest directions or costs. */
-YARD_MUST_USE yard_status yard_solve_exact(const yard_dense_request *request, uint8_t *cells,
+YARD_MUST_USE yard_status yard_solve_exact(const yard_dense_request *request,
                                            yard_link_edge_list *taken);
 
-YARD_MUST_USE yard_status yard_solve_headings(const yard_dense_request *request, uint8_t *cells,
+YARD_MUST_USE yard_status yard_solve_headings(const yard_dense_request *request,
                                               yard_link_edge_list *taken);

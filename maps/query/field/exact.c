@@ -16,36 +16,81 @@ static uint8_t direction_of(uint64_t label)
 typedef struct {
     const yard_dense_request *request;
     bool has_sweeping; /* or else the labels are Dijkstra's */
-    uint8_t *cells;
-} marker;
+} solution;
 
 static bool mark_goal(void *context, yard_cell goal)
 {
-    const marker *work = context;
+    const solution *work = context;
     const yard_dense_request *request = work->request;
     if (work->has_sweeping ? yard_sweeping_ends_at(request->sweeping, request->goals, goal)
                            : yard_dijkstra_label(request->dijkstra, goal) >> YARD_LABEL_SHIFT ==
                                  (uint64_t)yard_cell_set_bias(request->goals, goal).fixed)
-        work->cells[yard_rect_index(yard_nav_cells(request->grid), goal)] = YARD_DIRECTION_AT_GOAL;
+        *yard_field_pages_at(request->pages, request->grid, goal) = YARD_DIRECTION_AT_GOAL;
     return true;
 }
 
 /* A goal with a bias has a label like any other cell's. */
-static yard_status mark_biased_goals(marker work)
+static yard_status mark_biased_goals(solution work)
 {
     const yard_dense_request *request = work.request;
-    return request->format != YARD_FIELD_DIRECTION || !yard_cell_set_is_biased(request->goals) ||
+    return request->pages->format != YARD_FIELD_DIRECTION ||
+                   !yard_cell_set_is_biased(request->goals) ||
                    yard_cell_set_each(request->goals, request->grid->world, mark_goal, &work,
                                       request->stop)
                ? YARD_OK
                : YARD_STOPPED;
 }
 
-static yard_status solve_by_dijkstra(const yard_dense_request *request, uint8_t *cells,
-                                     yard_link_edge_list *taken)
+static void write_dijkstra_row(const yard_dense_request *request, yard_cell tile, int y,
+                               uint8_t *row)
+{
+    const yard_dijkstra *dijkstra = request->dijkstra;
+    const yard_cell first = {tile.x * YARD_TILE, tile.y * YARD_TILE + y};
+    const uint64_t *labels =
+        &dijkstra->labels.items[yard_flat_grid_index(&dijkstra->flat_grid, first)];
+    if (request->pages->format == YARD_FIELD_DIRECTION)
+        for (size_t x = 0; x < YARD_TILE; x++)
+            row[x] = direction_of(labels[x]);
+    else
+        for (size_t x = 0; x < YARD_TILE; x++)
+            yard_store_cost(row + x * sizeof(float), (float)yard_dijkstra_cost(labels[x]));
+}
+
+static void write_sweeping_row(const yard_dense_request *request, yard_cell tile, int y,
+                               uint8_t *row)
+{
+    const uint32_t *labels = yard_sweeping_row(request->sweeping, tile, y);
+    if (request->pages->format == YARD_FIELD_COST) {
+        for (size_t x = 0; x < YARD_TILE; x++)
+            yard_store_cost(row + x * sizeof(float),
+                            labels ? yard_cost_of_label(labels[x], YARD_FINE_STRAIGHT) : INFINITY);
+    } else if (labels) {
+        request->kernels->point(row, labels);
+    } else {
+        memset(row, YARD_FIELD_NO_WAY, YARD_TILE);
+    }
+}
+
+static yard_status write_pages(solution work)
+{
+    const yard_dense_request *request = work.request;
+    const yard_field_pages *pages = request->pages;
+    for (size_t page = 0; page < pages->tiles.count; page++) {
+        uint8_t *row = yard_field_page(pages, page);
+        for (int y = 0; y < YARD_TILE; y++, row += YARD_TILE * yard_field_cell_bytes(pages->format))
+            if (work.has_sweeping)
+                write_sweeping_row(request, pages->tiles.items[page], y, row);
+            else
+                write_dijkstra_row(request, pages->tiles.items[page], y, row);
+        if (!yard_meter(request->stop, YARD_TILE_CELLS * CELL_NS))
+            return YARD_STOPPED;
+    }
+    return mark_biased_goals(work);
+}
+
+static yard_status solve_by_dijkstra(const yard_dense_request *request, yard_link_edge_list *taken)
 {
     const yard_nav_grid *nav = request->grid;
-    yard_field_format format = request->format;
     yard_dijkstra *dijkstra = request->dijkstra;
     if (!yard_dijkstra_begin(dijkstra, nav, true, request->stop) ||
         !yard_dijkstra_add_sources(dijkstra, request->goals, request->stop))
@@ -54,57 +99,7 @@ static yard_status solve_by_dijkstra(const yard_dense_request *request, uint8_t 
     for (uint32_t edge = 0; edge < nav->link_edges.count; edge++)
         if (yard_dijkstra_takes(dijkstra, edge) && !YARD_PUSH(*taken, edge))
             return YARD_ERR_NOMEM;
-    size_t width = (size_t)nav->bounds.width;
-    for (int32_t y = 0; status == YARD_OK && y < nav->bounds.height; y++) {
-        const uint64_t *labels =
-            &dijkstra->labels.items[yard_flat_grid_index(&dijkstra->flat_grid, (yard_cell){0, y})];
-        uint8_t *row = cells + (size_t)y * width * yard_field_cell_bytes(format);
-        if (format == YARD_FIELD_DIRECTION)
-            for (size_t x = 0; x < width; x++)
-                row[x] = direction_of(labels[x]);
-        else
-            for (size_t x = 0; x < width; x++)
-                yard_store_cost(row + x * sizeof(float), (float)yard_dijkstra_cost(labels[x]));
-        status = yard_meter(request->stop, width * CELL_NS) ? YARD_OK : YARD_STOPPED;
-    }
-    return status == YARD_OK ? mark_biased_goals((marker){request, false, cells}) : status;
-}
-
-/* `labels` is NULL for cells that have no way. */
-static void write_labels(const yard_kernels *kernels, const uint32_t *labels, size_t count,
-                         yard_field_format format, uint8_t *out)
-{
-    if (format == YARD_FIELD_COST) {
-        for (size_t x = 0; x < count; x++)
-            yard_store_cost(out + x * sizeof(float),
-                            labels ? yard_cost_of_label(labels[x], YARD_FINE_STRAIGHT) : INFINITY);
-    } else if (!labels) {
-        memset(out, YARD_FIELD_NO_WAY, count);
-    } else if (count == YARD_TILE) {
-        kernels->point(out, labels);
-    } else {
-        for (size_t x = 0; x < count; x++)
-            out[x] = yard_direction_of_label(labels[x]);
-    }
-}
-
-/* False if it was stopped. */
-static bool write_sweeping(const yard_nav_grid *nav, const yard_sweeping *sweeping,
-                           yard_field_format format, uint8_t *cells, yard_stop stop)
-{
-    size_t size = yard_field_cell_bytes(format);
-    for (yard_cell tile = {0, 0}; tile.y < nav->world.height; tile.y++) {
-        for (tile.x = 0; tile.x < nav->world.width; tile.x++) {
-            yard_rect own = yard_rect_overlap(yard_tile_cells(tile), yard_nav_cells(nav));
-            for (int y = 0; y < own.height; y++)
-                write_labels(sweeping->kernels, yard_sweeping_row(sweeping, tile, y),
-                             (size_t)own.width, format,
-                             cells + (size_t)((own.y + y) * nav->bounds.width + own.x) * size);
-            if (!yard_meter(stop, YARD_TILE_CELLS * CELL_NS))
-                return false;
-        }
-    }
-    return true;
+    return status == YARD_OK ? write_pages((solution){request, false}) : status;
 }
 
 static bool has_fine_bias(void *context, yard_cell goal)
@@ -116,7 +111,7 @@ static bool has_fine_bias(void *context, yard_cell goal)
 /* Whether costs would show that a bias was rounded to a label's units. */
 static bool rounds_a_bias(yard_dense_request request)
 {
-    return request.format == YARD_FIELD_COST && yard_cell_set_is_biased(request.goals) &&
+    return request.pages->format == YARD_FIELD_COST && yard_cell_set_is_biased(request.goals) &&
            !yard_cell_set_each(request.goals, request.grid->world, has_fine_bias, &request,
                                request.stop);
 }
@@ -138,12 +133,11 @@ static bool list_taken(const yard_sweeping *sweeping, yard_link_edge_list *taken
     return true;
 }
 
-yard_status yard_solve_exact(const yard_dense_request *request, uint8_t *cells,
-                             yard_link_edge_list *taken)
+yard_status yard_solve_exact(const yard_dense_request *request, yard_link_edge_list *taken)
 {
     const yard_nav_grid *nav = request->grid;
     if (rounds_a_link(&nav->link_edges) || yard_nav_charges_entry(nav) || rounds_a_bias(*request))
-        return solve_by_dijkstra(request, cells, taken);
+        return solve_by_dijkstra(request, taken);
     yard_units units = yard_fine_units(yard_nav_is_hex(nav));
     if (!yard_sweeping_begin(request->sweeping, nav, request->kernels, nav->world, units) ||
         !yard_sweeping_take_links(request->sweeping, (yard_cell){0, 0}, request->stop) ||
@@ -154,10 +148,7 @@ yard_status yard_solve_exact(const yard_dense_request *request, uint8_t *cells,
         status = YARD_GAVE_UP;
     if (status == YARD_OK && !list_taken(request->sweeping, taken))
         return YARD_ERR_NOMEM;
-    if (status == YARD_OK &&
-        !write_sweeping(nav, request->sweeping, request->format, cells, request->stop))
-        return YARD_STOPPED;
     if (status == YARD_OK)
-        return mark_biased_goals((marker){request, true, cells});
-    return status == YARD_GAVE_UP ? solve_by_dijkstra(request, cells, taken) : status;
+        return write_pages((solution){request, true});
+    return status == YARD_GAVE_UP ? solve_by_dijkstra(request, taken) : status;
 }

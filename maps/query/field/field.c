@@ -4,6 +4,7 @@
 #include "maps/query/field/dense.h"
 #include "maps/query/field/field.h"
 #include "maps/query/field/field_internal.h"
+#include "maps/query/field/flee.h"
 #include "maps/query/field/links.h"
 #include "maps/query/field/short_links.h"
 #include "maps/query/searcher.h"
@@ -100,24 +101,21 @@ static yard_status solve_dense(yard_field *field, const yard_nav_data *data,
                                yard_searcher *searcher, const yard_cell_set *goals)
 {
     const yard_nav_grid *nav = data->grid;
-    size_t bytes = yard_rect_area(nav->bounds) * yard_field_cell_bytes(field->format);
-    field->cells = malloc(bytes);
-    if (!field->cells)
-        return YARD_ERR_NOMEM;
-    field->item.bytes += bytes;
-    yard_dense_request request = {nav, data->kernels, goals, field->format, .stop = searcher->stop};
+    if (!yard_field_pages_create(&field->pages, nav, field->format, NULL, searcher->stop))
+        return yard_failure(searcher->stop);
+    field->item.bytes += yard_field_pages_bytes(&field->pages, nav);
+    yard_dense_request request = {nav, data->kernels, goals, &field->pages, .stop = searcher->stop};
     request.sweeping = &searcher->exact.sweeping;
     request.dijkstra = &searcher->dijkstra;
-    return field->format == YARD_FIELD_HEADING
-               ? yard_solve_headings(&request, field->cells, &field->link_edges)
-               : yard_solve_exact(&request, field->cells, &field->link_edges);
+    return field->format == YARD_FIELD_HEADING ? yard_solve_headings(&request, &field->link_edges)
+                                               : yard_solve_exact(&request, &field->link_edges);
 }
 
 static yard_status solve_flight(yard_field *field, const yard_nav_grid *nav,
                                 const yard_field_query *query, yard_stop stop)
 {
-    yard_status status = yard_flee_field_solve(&field->flee, nav, query, stop, &field->link_edges);
-    field->item.bytes += yard_flee_field_bytes(&field->flee, field->format);
+    yard_status status = yard_flee_field_solve(&field->pages, nav, query, stop, &field->link_edges);
+    field->item.bytes += yard_field_pages_bytes(&field->pages, nav);
     return status;
 }
 
@@ -153,8 +151,7 @@ static void release(void *item)
     free(field->slots);
     yard_potentials_clear(&field->potentials);
     pthread_mutex_destroy(&field->extending);
-    free(field->cells);
-    yard_flee_field_clear(&field->flee);
+    yard_field_pages_clear(&field->pages);
     free(field->link_edges.items);
     yard_cell_set_clear(&field->goals);
 }

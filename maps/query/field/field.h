@@ -65,7 +65,8 @@ bool yard_field_link_at(const yard_field *field, const yard_nav_data *data, size
 
 /* Writes the cells of a region that lies inside the world, row by row. */
 YARD_MUST_USE yard_status yard_field_read_region(yard_field *field, const yard_nav_data *data,
-                                                 yard_rect region, uint8_t *cells, yard_stop stop);
+                                                 yard_rect region, int32_t floor, uint8_t *cells,
+                                                 yard_stop stop);
 
 /* Writes each cell's value as a number. A cell outside the world has no way. */
 YARD_MUST_USE yard_status yard_field_read_cells(yard_field *field, const yard_nav_data *data,

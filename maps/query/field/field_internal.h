@@ -3,8 +3,8 @@
 
 #include "maps/base/lru.h"
 #include "maps/cache/nav_data_internal.h"
-#include "maps/query/field/flee.h"
 #include "maps/query/field/flow_tile.h"
+#include "maps/query/field/pages.h"
 
 typedef struct {
     _Atomic(const yard_flow_tile *) flow_tile; /* NULL until the tile is first read */
@@ -22,8 +22,7 @@ struct yard_field {
     yard_cell_set goals;
 
     /* Every cell, or those near threats, or portal potentials and a slot for each tile. */
-    uint8_t *cells;
-    yard_flee_field flee;
+    yard_field_pages pages;
     yard_potentials potentials;
     pthread_mutex_t extending; /* the potentials' lock */
     yard_flow_tile_slot *slots;

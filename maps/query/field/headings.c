@@ -16,6 +16,19 @@ static uint8_t heading_at(const yard_eikonal *eikonal, yard_cell cell)
     return yard_upwind_heading(eikonal->nav->layout, cell, time, around);
 }
 
+static void write_page(const yard_eikonal *eikonal, yard_cell tile, uint8_t *cells)
+{
+    const uint32_t *free_rows = yard_nav_tile_at(eikonal->nav, tile)->free_rows;
+    memset(cells, YARD_FIELD_NO_WAY, YARD_TILE_CELLS);
+    for (int y = 0; y < YARD_TILE; y++) {
+        for (uint32_t rest = free_rows[y]; rest; rest &= rest - 1) {
+            const int x = __builtin_ctz(rest);
+            cells[y * YARD_TILE + x] =
+                heading_at(eikonal, (yard_cell){tile.x * YARD_TILE + x, tile.y * YARD_TILE + y});
+        }
+    }
+}
+
 static bool list_taken(const yard_eikonal *eikonal, yard_link_edge_list *taken)
 {
     const yard_link_edges *edges = &eikonal->nav->link_edges;
@@ -33,19 +46,17 @@ static bool list_taken(const yard_eikonal *eikonal, yard_link_edge_list *taken)
     return true;
 }
 
-yard_status yard_solve_headings(const yard_dense_request *request, uint8_t *cells,
-                                yard_link_edge_list *taken)
+yard_status yard_solve_headings(const yard_dense_request *request, yard_link_edge_list *taken)
 {
     const yard_nav_grid *nav = request->grid;
     yard_eikonal eikonal;
     yard_status status =
         yard_eikonal_run(&eikonal, nav, request->goals, request->stop,
                          &request->dijkstra->flat_grid, &request->dijkstra->buckets);
-    for (yard_cell cell = {0, 0}; status == YARD_OK && cell.y < nav->bounds.height; cell.y++) {
-        for (cell.x = 0; cell.x < nav->bounds.width; cell.x++)
-            *cells++ = heading_at(&eikonal, cell);
-        status =
-            yard_meter(request->stop, (size_t)nav->bounds.width * CELL_NS) ? YARD_OK : YARD_STOPPED;
+    const yard_field_pages *pages = request->pages;
+    for (size_t page = 0; status == YARD_OK && page < pages->tiles.count; page++) {
+        write_page(&eikonal, pages->tiles.items[page], yard_field_page(pages, page));
+        status = yard_meter(request->stop, YARD_TILE_CELLS * CELL_NS) ? YARD_OK : YARD_STOPPED;
     }
     if (status == YARD_OK && !list_taken(&eikonal, taken))
         status = YARD_ERR_NOMEM;

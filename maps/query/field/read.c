@@ -77,18 +77,6 @@ static yard_status read_flow_tiles(yard_field *field, const yard_nav_data *data,
     return YARD_OK;
 }
 
-/* Of a field that has no flow tiles. */
-static void read_solved_row(const yard_field *field, const yard_nav_grid *nav, yard_rect row,
-                            uint8_t *cells)
-{
-    size_t size = yard_field_cell_bytes(field->format);
-    size_t first = yard_rect_index(yard_nav_cells(nav), (yard_cell){row.x, row.y});
-    if (field->cells)
-        memcpy(cells, field->cells + first * size, (size_t)row.width * size);
-    else
-        yard_flee_field_read(&field->flee, nav, field->format, row, cells);
-}
-
 bool yard_field_link_at(const yard_field *field, const yard_nav_data *data, size_t index,
                         yard_field_link *link)
 {
@@ -154,18 +142,19 @@ static void finish_cells(const yard_field *field, const yard_nav_data *data, yar
 }
 
 yard_status yard_field_read_region(yard_field *field, const yard_nav_data *data, yard_rect region,
-                                   uint8_t *cells, yard_stop stop)
+                                   int32_t floor, uint8_t *cells, yard_stop stop)
 {
     const yard_nav_grid *nav = data->grid;
-    region.x -= nav->bounds.x;
-    region.y -= nav->bounds.y;
-    yard_status status = field->slots ? read_flow_tiles(field, data, region, cells, stop) : YARD_OK;
+    const yard_cell first = yard_nav_local(nav, (yard_absolute_cell){region.x, region.y, floor});
+    region = (yard_rect){first.x, first.y, region.width, region.height};
+    yard_status status = YARD_OK;
+    if (field->slots)
+        status = read_flow_tiles(field, data, region, cells, stop);
+    else if (!yard_field_pages_read(&field->pages, nav, region, cells, stop))
+        status = YARD_STOPPED;
     size_t row_bytes = (size_t)region.width * yard_field_cell_bytes(field->format);
     for (int32_t y = 0; status == YARD_OK && y < region.height; y++, cells += row_bytes) {
-        yard_rect row = {region.x, region.y + y, region.width, 1};
-        if (!field->slots)
-            read_solved_row(field, nav, row, cells);
-        finish_cells(field, data, row, cells);
+        finish_cells(field, data, (yard_rect){region.x, region.y + y, region.width, 1}, cells);
         status = yard_meter(stop, row_bytes * CELL_NS) ? YARD_OK : YARD_STOPPED;
     }
     return status;
@@ -180,7 +169,7 @@ static double value_at(const yard_field *field, const yard_nav_data *data, yard_
     yard_cell cell = yard_nav_local(nav, at);
     uint8_t value[sizeof(float)] = {0};
     if (!field->slots) {
-        read_solved_row(field, nav, yard_rect_of(cell), value);
+        yard_field_pages_read_part(&field->pages, nav, yard_rect_of(cell), value, 0);
     } else {
         uint32_t label = yard_potentials_label(&field->potentials, data->hierarchy, cell);
         if (is_cost)
