@@ -18,7 +18,7 @@ bool yard_turn_begin(yard_turn *turn, yard_cell start)
         return add_component(turn, start);
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++)
         if (yard_step_cost_sum(turn->open, start, direction) &&
-            !add_component(turn, yard_cell_moved(start, direction, 1)))
+            !add_component(turn, yard_nav_neighbour(turn->open, start, direction)))
             return false;
     const yard_link_edges *edges = &turn->open->link_edges;
     yard_link_edge_span leaving = yard_link_edges_from(edges, start);
@@ -57,7 +57,7 @@ bool yard_turn_reaches(void *turn, yard_cell place)
         return false;
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++)
         if (yard_step_cost_sum(open, place, direction) &&
-            passes(turn, yard_cell_moved(place, direction, 1)))
+            passes(turn, yard_nav_neighbour(open, place, direction)))
             return true;
     const yard_link_edges *edges = &open->link_edges;
     yard_link_edge_span arriving = yard_link_edges_to(edges, place);

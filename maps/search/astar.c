@@ -8,14 +8,19 @@
  * it was reached by. One that has not been seen has every bit set. */
 enum { NODE_OPEN = 8, NODE_SHIFT = 4 };
 enum {
-    CELL_BITS = 16, /* for each coordinate in a tie */
-    TIE_SHIFT = 16, /* fits a remainder into the other 32 bits; a longer one only ties worse */
+    X_BITS = 13, /* of a cell in a tie */
+    Y_BITS = 20,
+    TIE_SHIFT = 16, /* fits a remainder into the other bits; a longer one only ties worse */
     EXPANSION_NS = 200,
     METERED_EXPANSIONS = 16,
     PAGE_NS = 3000,
     STEP_NS = 30,
     KEPT_NODES = 4 << 20, /* scratch beyond this is given back after a search */
 };
+
+_Static_assert(YARD_MAX_SIDE <= 1 << X_BITS &&
+                   YARD_MAX_FLOORS * (YARD_MAX_SIDE + 2 * YARD_FLOOR_GAP) <= 1 << Y_BITS,
+               "a tie holds any cell");
 
 typedef struct {
     yard_astar *memory;
@@ -92,9 +97,34 @@ static bool improve(const search_state *search, uint64_t *node, yard_cell cell, 
     *node = cost << NODE_SHIFT | NODE_OPEN | direction;
     uint64_t rest = (uint64_t)yard_heuristic_estimate(&memory->heuristic, search->nav,
                                                       page_of(memory, node)->targets, cell);
-    uint64_t tie = rest >> TIE_SHIFT << 32 | (uint64_t)cell.y << CELL_BITS | (uint64_t)cell.x;
+    uint64_t tie = (rest >> TIE_SHIFT << Y_BITS | (uint64_t)cell.y) << X_BITS | (uint64_t)cell.x;
     return cost + rest > search->bound || cost > (uint64_t)search->request->budget.fixed ||
            yard_heap_push(&memory->open, (yard_heap_item){cost + rest, tie});
+}
+
+static bool take_ramp_steps(const search_state *search, yard_cell_in_tile place, yard_cell cell,
+                            uint64_t cost)
+{
+    const yard_nav_grid *nav = search->nav;
+    const yard_nav_tile *tile = yard_nav_tile_at(nav, place.tile);
+    const yard_ramp_step *step = &tile->ramps->steps[tile->ramps->first[place.cell_index]];
+    for (int left = __builtin_popcount(tile->ramps->directions[place.cell_index]); left > 0;
+         left--, step++) {
+        int64_t sum = yard_ramp_step_cost_sum(nav, place.tile, step);
+        if (!sum)
+            continue;
+        if (yard_nav_charges_entry(nav))
+            sum = 2 * (sum - tile->cost[place.cell_index]);
+        const uint64_t offered =
+            cost + (uint64_t)(sum * yard_fixed_cost_weight(tile->is_hex, step->direction));
+        const yard_cell next =
+            yard_cell_raised(nav->floors, yard_cell_moved(cell, step->direction, 1), step->climb);
+        uint64_t *beyond = node_at(search, next);
+        if (!beyond || (offered < *beyond >> NODE_SHIFT &&
+                        !improve(search, beyond, next, offered, step->direction)))
+            return false;
+    }
+    return true;
 }
 
 /* `node` is the cell's if its neighbours are all in its own page, or else NULL. */
@@ -121,7 +151,8 @@ static inline __attribute__((always_inline)) bool expand_in(const search_state *
             (offered < *beyond >> NODE_SHIFT && !improve(search, beyond, next, offered, direction)))
             return false;
     }
-    return true;
+    return !tile->ramps || !tile->ramps->directions[place.cell_index] ||
+           take_ramp_steps(search, place, cell, cost);
 }
 
 static bool take_link_edges(const search_state *search, yard_cell cell, uint64_t cost)
@@ -173,7 +204,8 @@ static inline yard_status settle_next(search_state *search, yard_cell *cell, uin
             return YARD_OVER_BUDGET;
         yard_heap_item best = yard_heap_pop(&search->memory->open);
         search->settled = best.key;
-        *cell = (yard_cell){(uint16_t)best.tie, (uint16_t)(best.tie >> CELL_BITS)};
+        *cell = (yard_cell){(int32_t)(best.tie % (1 << X_BITS)),
+                            (int32_t)((best.tie >> X_BITS) % (1 << Y_BITS))};
         *node = node_at(search, *cell);
         /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a queued cell has its page */
     } while (!(**node & NODE_OPEN));
@@ -203,7 +235,7 @@ static yard_run step_back(const search_state *search, yard_cell *at)
         }
     }
     unsigned back = yard_opposite((unsigned)(*node % YARD_DIRECTIONS));
-    *at = yard_cell_moved(*at, back, 1);
+    *at = yard_nav_neighbour(search->nav, *at, back);
     return (yard_run){back, 1};
 }
 

@@ -9,7 +9,7 @@ enum { CELL_NS = 30, METERED_CELLS = 1024, KEPT_CELLS = 5 << 20 };
 
 void yard_dijkstra_clear(yard_dijkstra *dijkstra)
 {
-    free(dijkstra->flat_grid.cells.items);
+    yard_flat_grid_clear(&dijkstra->flat_grid);
     free(dijkstra->labels.items);
     free(dijkstra->link_edge_labels.items);
     yard_buckets_clear(&dijkstra->buckets);
@@ -100,7 +100,8 @@ static bool spread_by_link_edges(yard_dijkstra *dijkstra, uint32_t index, int sh
     return true;
 }
 
-static inline bool spread_from(yard_dijkstra *dijkstra, uint32_t index, int shift)
+static inline __attribute__((always_inline)) bool
+spread_from(yard_dijkstra *dijkstra, uint32_t index, int shift, bool is_irregular)
 {
     const yard_flat_grid_cell *cell = &dijkstra->flat_grid.cells.items[index];
     uint64_t *label = &dijkstra->labels.items[index];
@@ -115,7 +116,10 @@ static inline bool spread_from(yard_dijkstra *dijkstra, uint32_t index, int shif
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
         if (!(moves >> direction & 1))
             continue;
-        int32_t offset = yard_flat_grid_offset(&shape, direction);
+        int64_t offset =
+            is_irregular
+                ? (int64_t)yard_flat_grid_follow(&dijkstra->flat_grid, index, direction) - index
+                : yard_flat_grid_offset(&shape, direction);
         uint64_t reached = distance + (own * cost + (2 - own) * cell[offset].cost) *
                                           (uint64_t)yard_fixed_cost_weight(is_hex, direction);
         uint64_t offered = reached << YARD_LABEL_SHIFT | yard_label_of(0, yard_opposite(direction));
@@ -141,7 +145,9 @@ yard_status yard_dijkstra_run(yard_dijkstra *dijkstra, yard_stop stop)
             uint32_t index = bucket->items[i];
             /* A cell that has since moved to an earlier bucket was dealt with there. */
             if (dijkstra->labels.items[index] >> shift == dijkstra->buckets.now &&
-                !spread_from(dijkstra, index, shift))
+                !(dijkstra->flat_grid.cells.items[index].is_irregular
+                      ? spread_from(dijkstra, index, shift, true)
+                      : spread_from(dijkstra, index, shift, false)))
                 return YARD_ERR_NOMEM;
             if (++taken % METERED_CELLS == 0 && !yard_meter(stop, METERED_CELLS * CELL_NS))
                 return YARD_STOPPED;

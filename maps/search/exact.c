@@ -42,7 +42,7 @@ static yard_status sweep(yard_sweeping *sweeping, const yard_exact_input *input,
                          const yard_search_request *request, bool only_shortest, bool with_links)
 {
     const yard_nav_grid *nav = input->grid;
-    if (!yard_sweeping_begin(sweeping, nav, input->kernels, nav->world,
+    if (!yard_sweeping_begin(sweeping, nav, input->kernels, nav->columns,
                              yard_fine_units(yard_nav_is_hex(nav))))
         return YARD_ERR_NOMEM;
     int64_t bound = yard_fixed_to_fine(request->budget).fine;
@@ -90,7 +90,7 @@ static yard_status follow_sweeping(yard_exact_search *search, const yard_exact_i
         } else {
             unsigned direction = yard_label_direction(yard_sweeping_label(&search->sweeping, at));
             yard_run_path_add(found, direction, 1);
-            at = yard_cell_moved(at, direction, 1);
+            at = yard_nav_neighbour(nav, at, direction);
         }
         if (!yard_meter(request->stop, STEP_NS))
             return YARD_STOPPED;

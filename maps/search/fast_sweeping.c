@@ -26,6 +26,7 @@ typedef struct {
 void yard_sweeping_clear(yard_sweeping *sweeping)
 {
     free(sweeping->tiles.items);
+    free(sweeping->slots.items);
     free(sweeping->pages.items);
     free(sweeping->queue.items);
     free(sweeping->links.items);
@@ -39,62 +40,110 @@ void yard_sweeping_trim(yard_sweeping *sweeping)
         yard_sweeping_clear(sweeping);
 }
 
-static size_t number_of(const yard_sweeping *sweeping, yard_cell tile)
+enum { OUTSIDE = -1 };
+
+/* A tile's place in `slots`, or OUTSIDE. */
+static inline int32_t number_of(const yard_sweeping *sweeping, yard_cell tile)
 {
-    return (size_t)(tile.y - sweeping->block.y) * (size_t)sweeping->block.width +
-           (size_t)(tile.x - sweeping->block.x);
+    const yard_block block = sweeping->block;
+    const int32_t floor = yard_nav_tile_floor(sweeping->nav, tile);
+    const yard_cell column = yard_nav_tile_raised(sweeping->nav, tile, -floor);
+    return yard_rect_holds(block, column) && floor < sweeping->nav->floors.count
+               ? (floor * block.height + column.y - block.y) * block.width + column.x - block.x
+               : OUTSIDE;
+}
+
+static yard_block columns_of(const yard_nav_grid *nav, yard_block block)
+{
+    const int32_t floor = yard_nav_tile_floor(nav, (yard_cell){0, block.y});
+    if (floor != yard_nav_tile_floor(nav, (yard_cell){0, block.y + block.height - 1}))
+        return (yard_block){block.x, 0, block.width, nav->columns.height};
+    block.y = yard_nav_column_of(nav, (yard_cell){0, block.y}).y;
+    return yard_rect_overlap(block, nav->columns);
 }
 
 bool yard_sweeping_begin(yard_sweeping *sweeping, const yard_nav_grid *nav,
                          const yard_kernels *kernels, yard_block block, yard_units units)
 {
-    size_t count = yard_rect_area(block);
+    for (size_t i = 0; i < sweeping->tiles.count; i++)
+        sweeping->slots.items[sweeping->tiles.items[i].number] = 0;
     sweeping->nav = nav;
     sweeping->kernels = kernels;
-    sweeping->block = block;
+    sweeping->block = columns_of(nav, block);
     sweeping->units = units;
     sweeping->target = (yard_sweeping_target){0};
-    sweeping->pages.count = sweeping->queue.count = sweeping->links.count = 0;
+    sweeping->tiles.count = sweeping->pages.count = 0;
+    sweeping->queue.count = sweeping->links.count = 0;
     sweeping->has_skipped_link = false;
-    /* Room for all, so that pages stay in place; memory that is not touched costs nothing. */
-    if (!YARD_RESERVE(sweeping->tiles, count) || !YARD_RESERVE(sweeping->pages, count))
-        return false;
-    memset(sweeping->tiles.items, 0, count * sizeof *sweeping->tiles.items);
-    return true;
+    const size_t columns = yard_rect_area(sweeping->block);
+    /* With room for a floor, pages seldom move; memory that is not touched costs nothing. */
+    return YARD_EXTEND(sweeping->slots, columns * (size_t)nav->floors.count) &&
+           YARD_RESERVE(sweeping->pages, columns);
 }
 
-static yard_padded_tile *labels_of(yard_sweeping *sweeping, yard_sweeping_tile *tile)
+/* The record of a tile of the block. Making one may move the others. NULL if memory ran out. */
+static inline yard_sweeping_tile *touch(yard_sweeping *sweeping, yard_cell place)
 {
-    if (!tile->page) {
-        yard_padded_tile *fresh = &sweeping->pages.items[sweeping->pages.count++];
-        for (size_t i = 0; i < YARD_COUNT_OF(fresh->cells); i++)
-            fresh->cells[i] = YARD_LABEL_FAR;
-        tile->page = (uint32_t)sweeping->pages.count;
+    const uint32_t number = (uint32_t)number_of(sweeping, place);
+    uint32_t *slot = &sweeping->slots.items[number];
+    if (!*slot) {
+        if (!YARD_PUSH(sweeping->tiles, (yard_sweeping_tile){place, .number = number}))
+            return NULL;
+        *slot = (uint32_t)sweeping->tiles.count;
     }
+    return &sweeping->tiles.items[*slot - 1];
+}
+
+/* The same for one that is to have labels, which may move the pages too. */
+static yard_sweeping_tile *reach(yard_sweeping *sweeping, yard_cell place)
+{
+    yard_sweeping_tile *tile = touch(sweeping, place);
+    if (!tile || tile->page)
+        return tile;
+    if (!YARD_RESERVE(sweeping->pages, sweeping->pages.count + 1))
+        return NULL;
+    yard_padded_tile *fresh = &sweeping->pages.items[sweeping->pages.count++];
+    for (size_t i = 0; i < YARD_COUNT_OF(fresh->cells); i++)
+        fresh->cells[i] = YARD_LABEL_FAR;
+    tile->page = (uint32_t)sweeping->pages.count;
+    return tile;
+}
+
+static yard_padded_tile *labels_of(const yard_sweeping *sweeping, const yard_sweeping_tile *tile)
+{
     return &sweeping->pages.items[tile->page - 1];
 }
 
-static bool enqueue(yard_sweeping *sweeping, size_t number, uint32_t due, uint32_t min)
+static uint32_t *label_at(yard_padded_tile *labels, int cell_index)
 {
-    yard_sweeping_tile *tile = &sweeping->tiles.items[number];
+    return yard_padded_line(labels, cell_index / YARD_SPAN) + cell_index % YARD_SPAN;
+}
+
+static void make_stale(yard_sweeping_tile *tile, int cell_index)
+{
+    tile->stale_rows |= UINT64_C(1) << cell_index / YARD_SPAN;
+    tile->stale_columns |= UINT64_C(1) << cell_index % YARD_SPAN;
+}
+
+static bool enqueue(yard_sweeping *sweeping, yard_sweeping_tile *tile, uint32_t due, uint32_t min)
+{
     tile->min = tile->due ? yard_lesser(tile->min, min) : min;
     if (tile->due && tile->due <= due)
         return true;
     tile->due = due;
-    return yard_heap_push(&sweeping->queue, (yard_heap_item){due, number});
+    return yard_heap_push(&sweeping->queue, (yard_heap_item){due, tile->number});
 }
 
 /* Its tile waits for those with a lower `bias`, which is part of the distance. */
 static bool add_source(yard_sweeping *sweeping, yard_cell cell, uint32_t distance, uint32_t bias)
 {
-    size_t number = number_of(sweeping, yard_tile_of(cell));
-    yard_sweeping_tile *tile = &sweeping->tiles.items[number];
-    uint32_t *label =
-        &yard_padded_line(labels_of(sweeping, tile), cell.y % YARD_TILE)[cell.x % YARD_TILE];
+    yard_sweeping_tile *tile = reach(sweeping, yard_tile_of(cell));
+    if (!tile)
+        return false;
+    uint32_t *label = label_at(labels_of(sweeping, tile), yard_cell_index_of(cell));
     *label = yard_lesser(*label, distance << YARD_LABEL_SHIFT);
-    tile->stale_rows |= UINT64_C(1) << cell.y % YARD_TILE;
-    tile->stale_columns |= UINT64_C(1) << cell.x % YARD_TILE;
-    return enqueue(sweeping, number, 1 + (sweeping->target.bound ? bias : bias << YARD_LABEL_SHIFT),
+    make_stale(tile, yard_cell_index_of(cell));
+    return enqueue(sweeping, tile, 1 + (sweeping->target.bound ? bias : bias << YARD_LABEL_SHIFT),
                    bias);
 }
 
@@ -136,9 +185,15 @@ static bool add_goal(void *context, yard_cell goal)
 
 bool yard_sweeping_add_goals(yard_sweeping *sweeping, const yard_cell_set *goals, yard_stop stop)
 {
-    return yard_cell_set_each(goals,
-                              yard_rect_overlap(sweeping->block, yard_block_touching(goals->box)),
-                              add_goal, &(goal_adder){sweeping, goals}, stop);
+    yard_block block = sweeping->block;
+    for (int32_t floor = 0; floor < sweeping->nav->floors.count; floor++) {
+        const yard_block shared = yard_rect_overlap(block, yard_block_touching(goals->box));
+        if (!yard_rect_empty(shared) &&
+            !yard_cell_set_each(goals, shared, add_goal, &(goal_adder){sweeping, goals}, stop))
+            return false;
+        block.y += sweeping->nav->floors.pitch / YARD_TILE;
+    }
+    return true;
 }
 
 static void lay_out(layouts *scratch, const yard_kernels *kernels, const yard_nav_tile *tile)
@@ -229,15 +284,17 @@ static yard_cell border_cell(yard_cell tile, yard_side side, int position)
 
 /* Gives the neighbour on one side the labels of their shared border that are lower than its own,
  * and queues it. False if memory ran out. */
-static inline bool pass_border(yard_sweeping *sweeping, yard_padded_tile *own, yard_cell from,
+static inline bool pass_border(yard_sweeping *sweeping, uint32_t page, yard_cell from,
                                yard_side side)
 {
     yard_cell to = yard_cell_moved(from, (YARD_NORTH + 2 * side) % YARD_DIRECTIONS, 1);
-    if (!yard_rect_holds(sweeping->block, to))
+    if (number_of(sweeping, to) == OUTSIDE)
         return true;
-    size_t number = number_of(sweeping, to);
-    yard_sweeping_tile *neighbour = &sweeping->tiles.items[number];
+    yard_sweeping_tile *neighbour = reach(sweeping, to);
+    if (!neighbour)
+        return false;
     yard_side facing = (side + 2) % YARD_SIDES;
+    yard_padded_tile *own = &sweeping->pages.items[page - 1];
     yard_padded_tile *theirs = labels_of(sweeping, neighbour);
     uint64_t changed = 0;
     uint32_t latest = 0;
@@ -263,7 +320,40 @@ static inline bool pass_border(yard_sweeping *sweeping, yard_padded_tile *own, y
     neighbour->stale_rows |= is_row ? border : changed;
     neighbour->stale_columns |= is_row ? changed : border;
     /* Waiting until the whole border is due lets other neighbours have their say first. */
-    return enqueue(sweeping, number, latest + 1, min);
+    return enqueue(sweeping, neighbour, latest + 1, min);
+}
+
+/* Likewise gives the tiles above and below the labels that its ramp steps lower. */
+static bool pass_ramps(yard_sweeping *sweeping, uint32_t page, yard_cell from)
+{
+    const yard_nav_grid *nav = sweeping->nav;
+    const yard_tile_ramps *ramps = yard_nav_tile_at(nav, from)->ramps;
+    for (size_t i = 0; ramps && i < ramps->count; i++) {
+        const yard_ramp_step *step = &ramps->steps[i];
+        const uint32_t own = *label_at(&sweeping->pages.items[page - 1], step->cell_index);
+        const uint32_t costs = own < MAX_LABEL ? yard_ramp_step_cost_sum(nav, from, step) : 0;
+        if (!costs)
+            continue;
+        yard_sweeping_tile *beyond = reach(sweeping, yard_nav_tile_raised(nav, from, step->climb));
+        if (!beyond)
+            return false;
+        const int index = step->cell_index + yard_cell_index_offset(step->direction);
+        uint32_t *label = label_at(labels_of(sweeping, beyond), index);
+        const uint32_t offered = yard_label_of(
+            yard_label_distance(own) + yard_step_units(sweeping->units, step->direction, costs),
+            yard_opposite(step->direction));
+        if (offered >= *label)
+            continue;
+        *label = offered;
+        make_stale(beyond, index);
+        const yard_cell cell = yard_cell_at_index(beyond->place, index);
+        const uint32_t min = sweeping->target.bound ? estimate(sweeping, offered, cell,
+                                                               least_by_links(sweeping, cell, 0))
+                                                    : offered;
+        if (!enqueue(sweeping, beyond, min + 1, min))
+            return false;
+    }
+    return true;
 }
 
 bool yard_sweeping_take_links(yard_sweeping *sweeping, yard_cell source, yard_stop stop)
@@ -272,8 +362,9 @@ bool yard_sweeping_take_links(yard_sweeping *sweeping, yard_cell source, yard_st
     if (!YARD_RESERVE(sweeping->links, edges->count))
         return false;
     for (uint32_t i = 0; i < edges->count; i++) {
-        yard_sweeping_tile *tile =
-            &sweeping->tiles.items[number_of(sweeping, yard_tile_of(edges->items[i].to))];
+        yard_sweeping_tile *tile = touch(sweeping, yard_tile_of(edges->items[i].to));
+        if (!tile)
+            return false;
         sweeping->links.items[i] = (yard_sweeping_link){tile->first_exit, YARD_FAR};
         tile->first_exit = i + 1;
     }
@@ -293,10 +384,10 @@ static int64_t own_share(const yard_nav_grid *nav, yard_cell cell)
 
 /* Offers the labels of the links' exits in a tile to their entries. Only a lower distance is taken,
  * so that links of no cost make no loop. False if it is stopped or memory ran out. */
-static bool pass_links(yard_sweeping *sweeping, const yard_sweeping_tile *tile, yard_stop stop)
+static bool pass_links(yard_sweeping *sweeping, uint32_t first_exit, yard_stop stop)
 {
     const yard_nav_grid *nav = sweeping->nav;
-    for (uint32_t i = tile->first_exit; i; i = sweeping->links.items[i - 1].next_exit) {
+    for (uint32_t i = first_exit; i; i = sweeping->links.items[i - 1].next_exit) {
         const yard_link_edge *edge = &nav->link_edges.items[i - 1];
         uint32_t label = yard_sweeping_label(sweeping, edge->to);
         if (!yard_meter(stop, LINK_NS))
@@ -343,31 +434,34 @@ bool yard_sweeping_link_from(const yard_sweeping *sweeping, yard_cell cell, uint
     return false;
 }
 
+static uint32_t key_at(const yard_sweeping *sweeping, const yard_sweeping_tile *tile, int index)
+{
+    const uint32_t label = *label_at(labels_of(sweeping, tile), index);
+    if (label >= YARD_LABEL_FAR)
+        return UINT32_MAX;
+    return sweeping->target.bound
+               ? estimate(sweeping, label, yard_cell_at_index(tile->place, index), YARD_LABEL_FAR)
+               : label;
+}
+
 bool yard_sweeping_retarget(yard_sweeping *sweeping, yard_sweeping_target target)
 {
     sweeping->target = target;
-    yard_block block = sweeping->block;
-    for (yard_cell place = {0, block.y}; place.y < block.y + block.height; place.y++) {
-        for (place.x = block.x; place.x < block.x + block.width; place.x++) {
-            yard_sweeping_tile *tile = &sweeping->tiles.items[number_of(sweeping, place)];
-            if (!(tile->stale_rows | tile->stale_columns))
-                continue;
-            /* The source's tile has been visited, so all that is unspread is on borders. */
-            uint32_t min = UINT32_MAX;
-            for (yard_side side = 0; side < YARD_SIDES; side++) {
-                for (int position = 0; position < YARD_SPAN; position++) {
-                    uint32_t label = *on_side(labels_of(sweeping, tile), side, position);
-                    if (label < YARD_LABEL_FAR)
-                        min = yard_lesser(min, target.bound
-                                                   ? estimate(sweeping, label,
-                                                              border_cell(place, side, position),
-                                                              YARD_LABEL_FAR)
-                                                   : label);
-                }
-            }
-            if (!enqueue(sweeping, number_of(sweeping, place), min + 1, min))
-                return false;
-        }
+    for (size_t i = 0; i < sweeping->tiles.count; i++) {
+        yard_sweeping_tile *tile = &sweeping->tiles.items[i];
+        if (!(tile->stale_rows | tile->stale_columns))
+            continue;
+        /* The source's tile has been visited, so all that is unspread is on borders and ramps. */
+        uint32_t min = UINT32_MAX;
+        for (yard_side side = 0; side < YARD_SIDES; side++)
+            for (int position = 0; position < YARD_SPAN; position++)
+                min =
+                    yard_lesser(min, key_at(sweeping, tile, yard_side_cell_index(side, position)));
+        const yard_tile_ramps *ramps = yard_nav_tile_at(sweeping->nav, tile->place)->ramps;
+        for (size_t step = 0; ramps && step < ramps->count; step++)
+            min = yard_lesser(min, key_at(sweeping, tile, ramps->steps[step].cell_index));
+        if (!enqueue(sweeping, tile, min + 1, min))
+            return false;
     }
     return true;
 }
@@ -385,8 +479,6 @@ uint32_t yard_sweeping_label(const yard_sweeping *sweeping, yard_cell cell)
     uint32_t min = YARD_LABEL_FAR;
     yard_cell_in_tile places[4];
     for (int i = yard_tiles_with(cell, places); i-- > 0;) {
-        if (!yard_rect_holds(sweeping->block, places[i].tile))
-            continue;
         const uint32_t *row =
             yard_sweeping_row(sweeping, places[i].tile, places[i].cell_index / YARD_SPAN);
         min = row ? yard_lesser(min, row[places[i].cell_index % YARD_SPAN]) : min;
@@ -415,7 +507,7 @@ yard_status yard_sweeping_run(yard_sweeping *sweeping, bool may_give_up, yard_st
     size_t rounds = 0;
     while (sweeping->queue.count > 0) {
         yard_heap_item next = yard_heap_pop(&sweeping->queue);
-        yard_sweeping_tile *tile = &sweeping->tiles.items[next.tie];
+        yard_sweeping_tile *tile = &sweeping->tiles.items[sweeping->slots.items[next.tie] - 1];
         if (tile->due != next.key)
             continue;
         tile->due = 0;
@@ -423,11 +515,9 @@ yard_status yard_sweeping_run(yard_sweeping *sweeping, bool may_give_up, yard_st
             continue;
         if (sweeping->target.bound && sweeping->target.max_visits-- == 0)
             return YARD_GAVE_UP;
-        yard_padded_tile *labels = labels_of(sweeping, tile);
-        yard_cell place = {sweeping->block.x + (int32_t)next.tie % sweeping->block.width,
-                           sweeping->block.y + (int32_t)next.tie / sweeping->block.width};
-        lay_out(&scratch, sweeping->kernels, yard_nav_tile_at(nav, place));
-        size_t taken = settle(sweeping, &scratch, tile, labels);
+        const yard_sweeping_tile visited = *tile; /* passing labels on may move it */
+        lay_out(&scratch, sweeping->kernels, yard_nav_tile_at(nav, visited.place));
+        size_t taken = settle(sweeping, &scratch, tile, labels_of(sweeping, tile));
         if (!yard_meter(stop, VISIT_NS + taken * ROUND_NS))
             return YARD_STOPPED;
         rounds += taken;
@@ -435,9 +525,10 @@ yard_status yard_sweeping_run(yard_sweeping *sweeping, bool may_give_up, yard_st
             return YARD_GAVE_UP;
 #pragma GCC unroll 4
         for (yard_side side = 0; side < YARD_SIDES; side++)
-            if (!pass_border(sweeping, labels, place, side))
+            if (!pass_border(sweeping, visited.page, visited.place, side))
                 return YARD_ERR_NOMEM;
-        if (!pass_links(sweeping, tile, stop))
+        if (!pass_ramps(sweeping, visited.page, visited.place) ||
+            !pass_links(sweeping, visited.first_exit, stop))
             return yard_failure(stop);
     }
     for (size_t i = 0; i < sweeping->pages.count; i++) {
@@ -451,6 +542,8 @@ yard_status yard_sweeping_run(yard_sweeping *sweeping, bool may_give_up, yard_st
 
 const uint32_t *yard_sweeping_row(const yard_sweeping *sweeping, yard_cell tile, int y)
 {
-    uint32_t page = sweeping->tiles.items[number_of(sweeping, tile)].page;
+    const int32_t number = number_of(sweeping, tile);
+    const uint32_t slot = number == OUTSIDE ? 0 : sweeping->slots.items[number];
+    const uint32_t page = slot ? sweeping->tiles.items[slot - 1].page : 0;
     return page ? yard_padded_line(&sweeping->pages.items[page - 1], y) : NULL;
 }

@@ -2,7 +2,8 @@
  * alternating directions, until nothing changes. Ours solves the grid's own shortest paths, not the
  * eikonal equation, and works a tile at a time. Inside a tile a whole line advances at once, down,
  * up, right and left; the tile then passes its borders to its neighbours, which wait in a priority
- * queue. On open maps that is several times as fast as Dijkstra.
+ * queue, and its ramp steps to the tiles above and below. On open maps that is several times as
+ * fast as Dijkstra.
  *
  * Invariant: a label is the length of a real way, and only falls. One that has not been offered to
  * its neighbours lies on a stale line, so all are exact when no line is stale. */
@@ -14,6 +15,8 @@
 #include "maps/search/heuristic.h"
 
 typedef struct {
+    yard_cell place;     /* in the stack */
+    uint32_t number;     /* its place in `slots` */
     uint32_t page;       /* its place in `pages`, from 1; 0 until it has a label */
     uint32_t due;        /* its key in the queue; 0 if it is not there */
     uint32_t min;        /* while it is due: no way to the target by its new labels is shorter */
@@ -44,10 +47,12 @@ typedef struct {
 typedef struct {
     const yard_nav_grid *nav;
     const yard_kernels *kernels;
-    yard_block block;
+    yard_block block; /* of columns */
     yard_units units;
-    yard_sweeping_target target; /* set it, if at all, after yard_sweeping_begin */
-    YARD_ARRAY(yard_sweeping_tile) tiles;
+    yard_sweeping_target target;          /* set it, if at all, after yard_sweeping_begin */
+    YARD_ARRAY(yard_sweeping_tile) tiles; /* those that it has touched */
+    /* For each tile of the block, floor by floor, its place in `tiles` from 1, or 0. */
+    YARD_ARRAY(uint32_t) slots;
     YARD_ARRAY(yard_padded_tile) pages;
     yard_heap queue;
     YARD_ARRAY(yard_sweeping_link) links; /* for each link edge; empty unless they are taken */
@@ -59,8 +64,8 @@ void yard_sweeping_clear(yard_sweeping *sweeping);
 /* Clears it if it has grown unusually large. */
 void yard_sweeping_trim(yard_sweeping *sweeping);
 
-/* These three return false if memory ran out. A source must be a free cell of the block; its
- * distance must fit a label. */
+/* These three return false if memory ran out. A sweep covers the columns of a block's tiles, on all
+ * floors. A source must be a free cell of those; its distance must fit a label. */
 bool yard_sweeping_begin(yard_sweeping *sweeping, const yard_nav_grid *nav,
                          const yard_kernels *kernels, yard_block block, yard_units units);
 bool yard_sweeping_add_source(yard_sweeping *sweeping, yard_cell cell, uint32_t distance);
@@ -103,7 +108,7 @@ YARD_MUST_USE yard_status yard_sweeping_run(yard_sweeping *sweeping, bool may_gi
  * has found. False if memory ran out. */
 bool yard_sweeping_retarget(yard_sweeping *sweeping, yard_sweeping_target target);
 
-/* The labels of one row of a tile, or NULL if no way leads into the tile. */
+/* The labels of one row of a tile, or NULL if the sweep has not reached the tile. */
 const uint32_t *yard_sweeping_row(const yard_sweeping *sweeping, yard_cell tile, int y);
 
 /* The least that any tile of the block has for a cell of the world. */

@@ -19,7 +19,8 @@ static inline int64_t walk_floor(const yard_nav_grid *nav, bool is_in_plane, yar
 {
     if (!is_in_plane)
         return yard_fixed_cost_floor(nav, from, to).fixed;
-    yard_cell apart = yard_grid_apart(nav->layout, from, to);
+    yard_cell apart = yard_grid_apart(nav->layout, yard_cell_on_floor(nav->floors, from, 0),
+                                      yard_rect_from_above(nav->floors, to));
     return (int64_t)(sqrt(apart.x * apart.x + apart.y * apart.y) * YARD_FIXED_ONE) *
            nav->component_tree->cheapest;
 }
@@ -42,9 +43,10 @@ static bool list_shortcuts(yard_heuristic *heuristic, const yard_nav_grid *nav,
     heuristic->shortcuts.count = 0;
     for (uint32_t i = 0; i < nav->link_edges.count; i++) {
         const yard_link_edge *edge = &nav->link_edges.items[i];
-        yard_shortcut link = {links.is_reversed ? edge->to : edge->from,
-                              links.is_reversed ? edge->from : edge->to,
-                              yard_link_edge_fixed_cost(edge), 0};
+        yard_shortcut link = {
+            links.is_reversed ? edge->to : edge->from,
+            yard_cell_on_floor(nav->floors, links.is_reversed ? edge->from : edge->to, 0),
+            yard_link_edge_fixed_cost(edge), 0};
         if (!yard_meter(stop, (1 + heuristic->targets.count) * YARD_HEURISTIC_TARGET_NS))
             return false;
         int64_t walk = walk_floor(nav, links.is_in_plane, link.from, yard_rect_of(link.to));
@@ -105,10 +107,11 @@ static bool add_links(yard_heuristic *heuristic, const yard_nav_grid *nav,
         const yard_rect entry = yard_rect_of(next.from);
         if (!YARD_PUSH(heuristic->targets, (yard_heuristic_target){entry, next.rest}))
             return false;
+        const yard_cell below = yard_cell_on_floor(nav->floors, next.from, 0);
         for (size_t i = 0; i < heuristic->shortcuts.count; i++) {
             yard_shortcut *link = &heuristic->shortcuts.items[i];
             /* A quicker bound rules out most. */
-            int32_t steps = yard_max(abs(link->to.x - entry.x), abs(link->to.y - entry.y));
+            int32_t steps = yard_max(abs(link->to.x - below.x), abs(link->to.y - below.y));
             if (link->cost + steps * step + next.rest >= link->rest)
                 continue;
             int64_t offered =

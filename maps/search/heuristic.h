@@ -1,7 +1,8 @@
 /* A*'s heuristic: the octile, Manhattan or hex distance at the cheapest cell's cost, to the best of
  * some targets. The goals of each tile are one target, with their least bias. The entry of a link
  * is another if it beats that distance, with a lower bound on what is still to pay from there. It
- * is consistent: it never falls by more than a step or a link costs. */
+ * is consistent: it never falls by more than a step or a link costs. Distances are as seen from
+ * above. */
 #pragma once
 #include "maps/nav/cell_set.h"
 #include "maps/nav/fixed_cost.h"
@@ -13,7 +14,7 @@ typedef struct {
 
 /* A link edge that costs less than any walk between its ends could. */
 typedef struct {
-    yard_cell from, to;
+    yard_cell from, to; /* the second on floor 0 */
     int64_t cost, rest;
 } yard_shortcut;
 

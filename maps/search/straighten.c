@@ -37,11 +37,30 @@ typedef struct {
     yard_run runs[MAX_REPLACED];
 } bend;
 
+/* The start of a run that lies on the path. */
+static inline yard_cell start_of(const yard_nav_grid *nav, yard_cell end, yard_run run)
+{
+    return yard_nav_has_ramps(nav)
+               ? yard_nav_follow_bearing(nav, end, yard_opposite(run.direction), run.length)
+               : yard_grid_moved(nav->layout, end, run.direction, -run.length);
+}
+
+static inline yard_cell end_of(const yard_nav_grid *nav, yard_cell start, yard_run run)
+{
+    return yard_nav_moved(nav, start, run.direction, run.length);
+}
+
+/* Whether a new run, which ends above or below a cell of the path, ends on it. */
+static inline bool rejoins(const yard_nav_grid *nav, yard_cell start, yard_run run, yard_cell end)
+{
+    return !yard_nav_has_ramps(nav) || end_of(nav, start, run).y == end.y;
+}
+
 /* The fixed cost of a run that lies on the path. Moves `at` to its end. */
 static inline int64_t known_cost(const yard_nav_grid *nav, yard_cell *at, yard_run run)
 {
     int64_t sum = run.length ? yard_legal_run_cost_sum(nav, *at, run) : 0;
-    *at = yard_grid_moved(nav->layout, *at, run.direction, run.length);
+    *at = end_of(nav, *at, run);
     return sum * yard_fixed_cost_weight(yard_nav_is_hex(nav), run.direction);
 }
 
@@ -60,8 +79,7 @@ static bend last_runs(const puller *work, size_t count)
     if (count == MAX_REPLACED)
         way.runs[1] = runs[1];
     for (size_t i = 0; i < count; i++)
-        way.start =
-            yard_grid_moved(work->nav->layout, way.start, runs[i].direction, -runs[i].length);
+        way.start = start_of(work->nav, way.start, runs[count - 1 - i]);
     return way;
 }
 
@@ -98,9 +116,9 @@ static bool slide_by(slider *bent, int32_t stride)
 {
     const yard_nav_grid *nav = bent->nav;
     const yard_run *runs = bent->way.runs;
-    yard_cell start = yard_grid_moved(nav->layout, bent->ends[0], runs[0].direction, -stride);
-    int64_t tried =
-        tried_cost(nav, start, slid(bent->way, bent->depth + stride, bent->growth).runs[1]);
+    const yard_cell start = start_of(nav, bent->ends[0], (yard_run){runs[0].direction, stride});
+    const yard_run middle = slid(bent->way, bent->depth + stride, bent->growth).runs[1];
+    int64_t tried = tried_cost(nav, start, middle);
     if (tried < 0)
         return false;
     if (bent->cost < 0) {
@@ -111,7 +129,7 @@ static bool slide_by(slider *bent, int32_t stride)
     yard_cell end = bent->ends[1];
     int64_t present = bent->cost + known_cost(nav, &before, (yard_run){runs[0].direction, stride}) +
                       known_cost(nav, &end, (yard_run){runs[2].direction, stride});
-    if (tried >= present)
+    if (tried >= present || !rejoins(nav, start, middle, end))
         return false;
     bent->depth += stride;
     bent->ends[0] = start;
@@ -126,13 +144,7 @@ static bool slide(puller *work, size_t count, bend way, int32_t growth)
 {
     const yard_nav_grid *nav = work->nav;
     int32_t deepest = yard_min(way.runs[0].length, way.runs[2].length);
-    slider bent = {
-        nav,
-        way,
-        growth,
-        0,
-        {yard_grid_moved(nav->layout, way.start, way.runs[0].direction, way.runs[0].length)},
-        -1};
+    slider bent = {nav, way, growth, 0, {end_of(nav, way.start, way.runs[0])}, -1};
     if (!slide_by(&bent, deepest))
         for (int32_t stride = 1; stride > 0 && bent.depth + 1 < deepest;)
             stride =
@@ -177,12 +189,13 @@ static bool can_swap(const yard_nav_grid *nav, yard_cell at, yard_run first, yar
     int64_t swapped = tried_cost(nav, at, second);
     if (swapped < 0)
         return false;
-    int64_t rest =
-        tried_cost(nav, yard_grid_moved(nav->layout, at, second.direction, second.length), first);
+    const yard_cell corner = end_of(nav, at, second);
+    int64_t rest = tried_cost(nav, corner, first);
     if (rest < 0)
         return false;
     int64_t present = known_cost(nav, &at, first);
-    return swapped + rest <= present + known_cost(nav, &at, second);
+    present += known_cost(nav, &at, second);
+    return swapped + rest <= present && rejoins(nav, corner, first, at);
 }
 
 /* Two runs in one direction with another between them: puts the two together. */
@@ -190,8 +203,7 @@ static bool merge_stairs(puller *work, const bend *way)
 {
     const yard_nav_grid *nav = work->nav;
     const yard_run *runs = way->runs;
-    if (can_swap(nav, yard_grid_moved(nav->layout, way->start, runs[0].direction, runs[0].length),
-                 runs[1], runs[2]))
+    if (can_swap(nav, end_of(nav, way->start, runs[0]), runs[1], runs[2]))
         replace(work, MAX_REPLACED, &(bend){way->start, {runs[0], runs[2], runs[1]}});
     else if (can_swap(nav, way->start, runs[0], runs[1]))
         replace(work, MAX_REPLACED, &(bend){way->start, {runs[1], runs[0], runs[2]}});
@@ -233,7 +245,7 @@ static void find_hex_bearings(const yard_nav_grid *nav, yard_cell at, const yard
             yard_cell next = yard_cell_moved(at, run->direction, 1);
             yard_run_path_add(bearings, yard_direction_of(yard_grid_offset(nav->layout, at, next)),
                               1);
-            at = next;
+            at = yard_nav_neighbour(nav, at, run->direction);
         }
     }
 }

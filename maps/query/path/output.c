@@ -2,6 +2,7 @@
 
 #include "maps/nav/fixed_cost.h"
 #include "maps/query/path/cell_ends.h"
+#include "maps/query/path/cell_output.h"
 #include "maps/query/path/choice.h"
 
 /* A line may be cheaper than a link that the search preferred to steps, or the other way round. The
@@ -54,30 +55,8 @@ yard_status yard_output_runs(yard_path_scratch *scratch, const yard_nav_grid *na
     yard_status status = yard_add_cost_of_ends(scratch, nav, query, at, total.end, path, stop);
     if (status != YARD_OK || query->output == YARD_OUTPUT_COST)
         return status;
-    bool every_cell = query->output == YARD_OUTPUT_CELLS;
-    size_t count = 1 + (every_cell ? (size_t)total.steps : runs->runs.count);
-    if (!YARD_RESERVE(scratch->points, count))
+    if (!yard_output_cells(scratch, nav, query->output == YARD_OUTPUT_CELLS, at, path))
         return YARD_ERR_NOMEM;
-    scratch->links.count = 0;
-    yard_absolute_cell *point = scratch->points.items;
-    *point = yard_nav_absolute(nav, at);
-    for (size_t i = 0; i < runs->runs.count; i++) {
-        yard_run run = runs->runs.items[i];
-        if (run.direction == YARD_LINK_EDGE &&
-            !YARD_PUSH(scratch->links, (yard_path_link){nav->link_edges.items[run.length].name,
-                                                        (size_t)(point - scratch->points.items)}))
-            return YARD_ERR_NOMEM;
-        for (int32_t steps = 1; every_cell && run.direction != YARD_LINK_EDGE && steps < run.length;
-             steps++)
-            *++point =
-                yard_nav_absolute(nav, yard_grid_moved(nav->layout, at, run.direction, steps));
-        at = yard_run_end(nav, at, run);
-        *++point = yard_nav_absolute(nav, at);
-    }
-    path->points = scratch->points.items;
-    path->point_count = count;
-    path->links = scratch->links.items;
-    path->link_count = scratch->links.count;
     return query->has_positions ? yard_join_cells_to_ends(scratch, nav, query, path) : YARD_OK;
 }
 

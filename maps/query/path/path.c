@@ -214,7 +214,8 @@ static double min_cost_in_plane(const trip *work, yard_cell start)
 {
     const yard_nav_grid *nav = work->data->grid->without_margin;
     const yard_goal *goal = &work->query->goal;
-    const yard_rect box = work->scratch->goals.cells.box;
+    const yard_rect box = yard_rect_from_above(nav->floors, work->scratch->goals.cells.box);
+    start = yard_cell_on_floor(nav->floors, start, 0);
     if (nav->link_edges.count > 0 || goal->kind == YARD_GOAL_AWAY)
         return 0;
     const yard_cell nearest = {yard_max(box.x, yard_min(start.x, box.x + box.width - 1)),

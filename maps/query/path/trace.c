@@ -102,7 +102,7 @@ static bool add_breach(breach_search *work, yard_breach added)
         return false;
     yard_breach *slot = &list->items[list->count - 1];
     for (; slot > list->items && slot[-1].at.x == added.at.x && slot[-1].at.y == added.at.y &&
-           strcmp(slot[-1].name, added.name) > 0;
+           slot[-1].at.floor == added.at.floor && strcmp(slot[-1].name, added.name) > 0;
          slot--)
         slot[0] = slot[-1];
     *slot = added;

@@ -10,12 +10,15 @@ enum { LEG_NS = 100 };
 
 static int64_t walk_cost(const yard_nav_grid *nav, yard_cell from, yard_cell to)
 {
-    yard_cell offset = yard_grid_offset(nav->layout, from, to);
+    const yard_cell level = yard_cell_on_floor(nav->floors, to, yard_floor_of(nav->floors, from));
+    yard_cell offset = yard_grid_offset(nav->layout, from, level);
     yard_run run = {yard_direction_of(offset), yard_max(abs(offset.x), abs(offset.y))};
     if (run.length == 0)
-        return 0;
+        return yard_cell_equal(from, to) ? 0 : INT64_MAX;
     bool is_bearing = !yard_nav_is_hex(nav) || run.direction % YARD_AXES != YARD_SOUTH_EAST;
-    if (!is_bearing || !yard_cell_equal(yard_run_end(nav, from, run), to) ||
+    if (!is_bearing ||
+        !yard_cell_equal(yard_grid_moved(nav->layout, from, run.direction, run.length), level) ||
+        !yard_cell_equal(yard_run_end(nav, from, run), to) ||
         yard_run_cost_sum(nav, from, run) == YARD_NO_WAY)
         return INT64_MAX;
     return yard_run_path_add_up(nav, from, &(yard_run_path){.runs = {&run, 1, 1}}).cost.fixed;

@@ -16,7 +16,7 @@ enum {
 
 typedef struct {
     yard_jump_search *memory;
-    const yard_jump_tile *const *tiles;
+    const yard_jump_tile *const *tiles; /* of the start's floor, which stands in for floor 0 */
     int32_t tiles_across;
     yard_cell goal;
     int32_t goal_sees[YARD_STRAIGHTS]; /* the steps that can be taken from it */
@@ -211,16 +211,22 @@ static void trace_back(const yard_jump_node *nodes, uint32_t number, yard_run_pa
 yard_status yard_jump_find(yard_jump_search *search, const yard_jump_table *jumps,
                            const yard_search_request *request, yard_run_path *backwards)
 {
+    const yard_nav_grid *nav = jumps->grid;
+    const yard_cell goal = {request->goals->box.x, request->goals->box.y};
+    const int32_t floor = yard_floor_of(nav->floors, request->from);
+    if (floor != yard_floor_of(nav->floors, goal))
+        return YARD_OVER_BUDGET;
+    const yard_cell first_tile = yard_nav_tile_raised(nav, (yard_cell){0, 0}, floor);
     jumper work = {.memory = search,
-                   .tiles = jumps->tiles,
-                   .tiles_across = jumps->grid->world.width,
-                   .goal = {request->goals->box.x, request->goals->box.y},
-                   .bound = request->budget.fixed / (2 * jumps->grid->component_tree->cheapest),
+                   .tiles = jumps->tiles + yard_nav_tile_number(nav, first_tile),
+                   .tiles_across = nav->world.width,
+                   .goal = yard_cell_raised(nav->floors, goal, -floor),
+                   .bound = request->budget.fixed / (2 * nav->component_tree->cheapest),
                    .out_of_memory = !yard_numbering_begin(&search->numbers)};
     search->nodes.count = search->open.count = 0;
     for (unsigned straight = 0; straight < YARD_STRAIGHTS; straight++)
         work.goal_sees[straight] = steps_to_wall(&work, work.goal, 2 * straight);
-    offer(&work, request->from, 0, FROM_START);
+    offer(&work, yard_cell_raised(nav->floors, request->from, -floor), 0, FROM_START);
     for (size_t expansions = 1; search->open.count > 0 && !work.out_of_memory; expansions++) {
         if (expansions > request->max_expansions || work.is_too_large)
             return YARD_GAVE_UP;

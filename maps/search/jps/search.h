@@ -9,7 +9,7 @@
 
 typedef struct {
     int64_t cost; /* over cells of cost ½ */
-    int16_t x, y;
+    int16_t x, y; /* on floor 0 */
     uint32_t parent : 27, arrival : 4, is_closed : 1;
 } yard_jump_node;
 

@@ -93,7 +93,8 @@ static bool add_ways(lattice *work, state *to, path_count more)
 static cell_states *states_at(lattice *work, yard_cell cell)
 {
     uint32_t number;
-    if (!yard_number_of(&work->numbers, (uint32_t)(cell.y * YARD_MAX_SIDE + cell.x), &number) ||
+    const uint32_t key = (uint32_t)yard_rect_index(yard_nav_cells(work->nav), cell);
+    if (!yard_number_of(&work->numbers, key, &number) ||
         (number == work->cells.count &&
          !YARD_PUSH(work->cells,
                     (cell_states){.rest = estimate(work, cell), .min_cost = INT64_MAX / 2})))
@@ -237,7 +238,7 @@ static yard_status find_estimates(lattice *work, const yard_exact_input *input)
                              : yard_exact_sweeping(work->sweeping, input, &within_bound, false);
     work->has_sweeping = status == YARD_OK;
     if (status != YARD_GAVE_UP ||
-        work->request->max_expansions * CELLS_PER_EXPANSION < yard_rect_area(work->nav->bounds))
+        !yard_flat_grid_fits(work->nav, work->request->max_expansions * CELLS_PER_EXPANSION))
         return status;
     if (!yard_dijkstra_begin(work->dijkstra, work->nav, true, work->request->stop) ||
         !yard_dijkstra_add_sources(work->dijkstra, work->request->goals, work->request->stop))

@@ -61,19 +61,24 @@ static void try_runs(const joiner *work, uint32_t from, uint32_t to, yard_run fi
     int64_t first_sum = yard_run_cost_sum(nav, start, first);
     if (first_sum == YARD_NO_WAY)
         return;
-    int64_t last_sum = yard_run_cost_sum(nav, yard_run_end(nav, start, first), last);
+    const yard_cell corner = yard_run_end(nav, start, first);
+    int64_t last_sum = yard_run_cost_sum(nav, corner, last);
     bool is_hex = yard_nav_is_hex(nav);
-    if (last_sum != YARD_NO_WAY)
+    if (last_sum != YARD_NO_WAY &&
+        yard_cell_equal(yard_run_end(nav, corner, last), work->points[to].cell))
         offer(work, from, to, first, last,
               first_sum * yard_fixed_cost_weight(is_hex, first.direction) +
                   last_sum * yard_fixed_cost_weight(is_hex, last.direction));
 }
 
-/* Any offset is some steps on one bearing and some on the next; tries them in both orders. */
+/* Seen from above, any offset is some steps on one bearing and some on the next; tries them in both
+ * orders. */
 static void try_join(const joiner *work, uint32_t from, uint32_t to)
 {
+    const yard_floors floors = work->nav->floors;
     yard_cell offset =
-        yard_grid_offset(work->nav->layout, work->points[from].cell, work->points[to].cell);
+        yard_grid_offset(work->nav->layout, yard_cell_on_floor(floors, work->points[from].cell, 0),
+                         yard_cell_on_floor(floors, work->points[to].cell, 0));
     for (int place = 0; place < work->compass->count; place++) {
         unsigned bearings[2] = {
             work->compass->bearings[place],

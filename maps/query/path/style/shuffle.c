@@ -1,4 +1,5 @@
-/* A stretch of path with only two neighbouring bearings ends on the same cell whatever their order.
+/* A stretch of path with only two neighbouring bearings ends on the same cell whatever their order,
+ * unless a ramp takes it to another floor.
  * On open ground one shuffle of it gives every shortest path the same chance. Where that would hit
  * a wall or more expensive ground, ever smaller windows of it are shuffled instead. */
 #include <stdlib.h>
@@ -41,6 +42,9 @@ static bool try_window(const shuffler *work, step *window, uint32_t count)
         if (tried[i].cost == 0 || spare < 0)
             return false;
     }
+    const step *last = &window[count - 1];
+    if (!yard_cell_equal(at, yard_nav_moved(work->nav, last->from, last->bearing, 1)))
+        return false;
     memcpy(window, tried, count * sizeof *window);
     return true;
 }
