@@ -1,4 +1,4 @@
-# `cmake --install` and the Debian package.
+# `cmake --install` and the Debian packages.
 install(TARGETS pathyard)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
               ${PROJECT_SOURCE_DIR}/config/pathyard.example.yaml
@@ -19,5 +19,10 @@ set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "redis-server (>= 5:7.0), ca-certificates")
+set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_RECOMMENDS "redis-server (>= 5:7.0), ca-certificates")
+# The baker is a package of its own, so that a worker's image needs none of its libraries.
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_NAME pathyard)
+set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_SUGGESTS pathyard-bake)
+set(CPACK_DEBIAN_BAKE_DESCRIPTION "Bakes OBJ, glTF and GLB levels into worlds for pathyard.")
 include(CPack)

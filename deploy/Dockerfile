@@ -4,7 +4,8 @@ COPY deploy/install-packages.sh /usr/local/bin/
 RUN install-packages.sh package
 COPY . /source
 WORKDIR /build
-RUN cmake -S /source -B . -DCMAKE_BUILD_TYPE=Release && cmake --build . --parallel "$(nproc)" && cpack
+RUN cmake -S /source -B . -DCMAKE_BUILD_TYPE=Release -DPATHYARD_BAKE=OFF \
+    && cmake --build . --parallel "$(nproc)" && cpack
 
 # The CA certificates are for a rediss:// URL that names none.
 FROM debian:12-slim

@@ -5,6 +5,7 @@ set -euo pipefail
 
 packages=(gcc libc6-dev make cmake pkg-config redis-server libhiredis-dev libssl-dev libyaml-dev
   libjansson-dev libxxhash-dev libzstd-dev libpng-dev libmicrohttpd-dev libexpat1-dev zlib1g-dev)
+packages+=(g++ librecast-dev libassimp-dev) # for pathyard-bake alone
 purpose=${1:-build}
 if [[ $purpose == package || $purpose == all ]]; then
   packages+=(dpkg-dev file)
@@ -13,7 +14,7 @@ if [[ $purpose == test || $purpose == all ]]; then
   packages+=(libcmocka-dev openssl python3-pytest python3-redis python3-jsonschema)
 fi
 if [[ $purpose == all ]]; then
-  packages+=(libtcod-dev clang clang-format clang-tidy libclang-rt-dev g++ shellcheck black flake8)
+  packages+=(libtcod-dev clang clang-format clang-tidy libclang-rt-dev shellcheck black flake8)
   packages+=(nodejs node-redis eslint mypy python3-typeshed man-db zsh fish)
   packages+=(chromium chromium-driver python3-selenium fonts-dejavu-core)
 fi

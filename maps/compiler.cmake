@@ -11,7 +11,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-fno-semantic-interposition)
 
 # Fused multiply-add would make results depend on the CPU.
-add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wstrict-prototypes
+add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow
+                    $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>
                     $<$<BOOL:${PATHYARD_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE)
 include_directories(${CMAKE_CURRENT_LIST_DIR}/..)

@@ -6,7 +6,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 builds=${PATHYARD_BUILDS:-build-tests}
-folders=(config deploy maps queue sdk service tests workers)
+folders=(bake config deploy maps queue sdk service tests workers)
 
 configure() {
   cmake -S . -B "$builds/$1" -DPATHYARD_TESTS=ON -DPATHYARD_WERROR=ON \
@@ -30,7 +30,7 @@ lint_javascript() {
 
 stage_lint() {
   configure release -DPATHYARD_BENCH=ON
-  find "${folders[@]}" -name '*.[ch]' -print0 | xargs -0 clang-format --dry-run --Werror
+  find "${folders[@]}" \( -name '*.[ch]' -o -name '*.cpp' \) -print0 | xargs -0 clang-format --dry-run --Werror
   find "${folders[@]}" -name '*.sh' -print0 | xargs -0 shellcheck .ci/run
   /usr/bin/python3 tests/lint/layers.py
   black --quiet --check --diff --line-length 100 tests sdk
@@ -39,7 +39,7 @@ stage_lint() {
   lint_javascript --env node sdk/examples/shard.js
   lint_javascript --env browser --parser-options sourceType:module service/inspector/page
   # clang-tidy counts the warnings that it hides in system headers; those lines are dropped.
-  find "${folders[@]}" -name '*.c' -print0 |
+  find "${folders[@]}" \( -name '*.c' -o -name '*.cpp' \) -print0 |
     xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p "$builds/release" 2>&1 |
     sed '/ warnings\? generated\.$/d'
 }

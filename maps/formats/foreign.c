@@ -5,6 +5,7 @@
 /* ROS writes 254 for free, 205 for unknown and 0 for occupied. */
 #define ROS_ADVICE "as PNG and load that with --threshold 250, which blocks all but the free cells"
 #define SCENE_ADVICE "export its tile map's cells as CSV, or as a PNG with a pixel for each cell"
+#define MESH_ADVICE "export it as GLB, glTF or OBJ"
 
 static const struct {
     const char *start;
@@ -18,6 +19,11 @@ static const struct {
     {"\xFF\xD8\xFF", false, "a JPEG picture; save it as PNG, and give --threshold 128"},
     {"GIF8", true, "a GIF picture; save it as PNG"},
     {"BM", true, "a BMP picture; save it as PNG"},
+    {"Kaydara FBX", true, "an FBX model; " MESH_ADVICE},
+    {"; FBX ", false, "an FBX model; " MESH_ADVICE},
+    {"BLENDER", true, "a Blender file; " MESH_ADVICE},
+    {"ply\nformat ", false, "a PLY model; " MESH_ADVICE},
+    {"version https://git-lfs", false, "a Git LFS pointer; fetch the file with `git lfs pull`"},
     {"PK\3\4", false, "a ZIP archive or a spreadsheet; unpack it, or export the sheet as CSV"},
     {"\x1F\x8B", false, "compressed with gzip; unpack it"},
 };

@@ -10,8 +10,10 @@ enum {
     PNG = 1 << YARD_PNG,
     TILED = 1 << YARD_TILED,
     LDTK = 1 << YARD_LDTK,
-    EVERY_FORMAT = LETTERS | CSV | PNG | TILED | LDTK,
+    MESH = 1 << YARD_MESH,
+    EVERY_FORMAT = LETTERS | CSV | PNG | TILED | LDTK | MESH,
     NO_NUMBER = -1,
+    MAX_REALS = 4,
 };
 
 typedef struct {
@@ -31,11 +33,31 @@ static const word covers[] = {{"overlap", YARD_COVER_OVERLAP},
 static const word grids[] = {{"square", 0}, {"odd-r", 1},  {"even-r", 2},
                              {"odd-q", 3},  {"even-q", 4}, {0}};
 
+static const word axes[] = {{"y", YARD_KEY_UP_Y}, {"z", YARD_KEY_UP_Z}, {0}};
+
+typedef struct {
+    unsigned counts; /* a bit for each length that the list may have */
+    double min, max;
+    const char *expected;
+} real_rule;
+
+static const real_rule sizes = {1 << 1, YARD_MIN_CELL_SIZE, YARD_MAX_CELL_SIZE,
+                                "a number from 0.000001 to 1000000"};
+static const real_rule amounts = {1 << 1, 0, 1e12, "a number from 0 to 1e12"};
+static const real_rule angles = {1 << 1, 0, 90, "degrees from 0 to 90"};
+static const real_rule offsets = {1 << 2, -YARD_MAX_OFFSET, YARD_MAX_OFFSET,
+                                  "x and y within 1e12 of 0, with a comma between them"};
+static const real_rule scales = {1 << 1 | 1 << 3, -1e12, 1e12,
+                                 "a number, or three with commas between them"};
+static const real_rule corners = {1 << 4, -YARD_MAX_OFFSET, YARD_MAX_OFFSET,
+                                  "two corners, as four numbers with commas between them"};
+
 static const struct key {
     const char *name, *flag;
     unsigned formats;
     int max; /* it takes the numbers from 0 to this, and its words */
     const word *words;
+    const real_rule *reals;
 } keys[YARD_KEYS] = {
     [YARD_KEY_LAYERS] = {"layers", "layer", TILED | LDTK, UINT8_MAX, layer_uses},
     [YARD_KEY_TILES] = {"tiles", "tile", TILED, UINT8_MAX, terrains},
@@ -43,8 +65,11 @@ static const struct key {
     [YARD_KEY_COLOURS] = {"colours", "colour", PNG, UINT8_MAX, terrains},
     [YARD_KEY_CHARACTERS] = {"characters", "character", LETTERS, UINT8_MAX, terrains},
     [YARD_KEY_VALUES] = {"values", "value", CSV | LDTK, UINT8_MAX, terrains},
+    [YARD_KEY_MATERIALS] = {"materials", "material", MESH, UINT8_MAX, terrains},
+    [YARD_KEY_NODES] = {"nodes", "node", MESH, UINT8_MAX, terrains},
     [YARD_KEY_OBJECTS] = {"objects", "objects", TILED, NO_NUMBER, truths},
     [YARD_KEY_LEVELS] = {"levels", "level", LDTK, NO_NUMBER, truths},
+    [YARD_KEY_SKIP_NODES] = {"skip_nodes", "skip-node", MESH, NO_NUMBER, truths},
     [YARD_KEY_PROJECT] = {"project", "project", TILED, NO_NUMBER, truths},
     [YARD_KEY_DEFAULT] = {"default", "default", EVERY_FORMAT, UINT8_MAX, terrains_or_own},
     [YARD_KEY_PAD] = {"pad", "pad", ROWS, UINT8_MAX, terrains},
@@ -54,8 +79,16 @@ static const struct key {
     [YARD_KEY_SHAPES] = {"shapes", "shapes", TILED, NO_NUMBER, truths},
     [YARD_KEY_COVER] = {"cover", "cover", TILED, NO_NUMBER, covers},
     [YARD_KEY_GRID] = {"grid", "grid", EVERY_FORMAT, NO_NUMBER, grids},
-    [YARD_KEY_CELL_SIZE] = {"cell_size", "cell-size", EVERY_FORMAT, NO_NUMBER, NULL},
-    [YARD_KEY_OFFSET] = {"offset", "offset", EVERY_FORMAT, NO_NUMBER, NULL},
+    [YARD_KEY_UP] = {"up", "up", MESH, NO_NUMBER, axes},
+    [YARD_KEY_CELL_SIZE] = {"cell_size", "cell-size", EVERY_FORMAT, .reals = &sizes},
+    [YARD_KEY_OFFSET] = {"offset", "offset", EVERY_FORMAT, .reals = &offsets},
+    [YARD_KEY_AGENT_HEIGHT] = {"agent_height", "agent-height", MESH, .reals = &sizes},
+    [YARD_KEY_AGENT_RADIUS] = {"agent_radius", "agent-radius", MESH, .reals = &amounts},
+    [YARD_KEY_MAX_CLIMB] = {"max_climb", "max-climb", MESH, .reals = &amounts},
+    [YARD_KEY_MAX_SLOPE] = {"max_slope", "max-slope", MESH, .reals = &angles},
+    [YARD_KEY_MIN_ISLAND] = {"min_island", "min-island", MESH, .reals = &amounts},
+    [YARD_KEY_SCALE] = {"scale", "scale", MESH, .reals = &scales},
+    [YARD_KEY_CLIP] = {"clip", "clip", MESH, .reals = &corners},
 };
 
 void yard_legend_clear(yard_legend *legend)
@@ -75,6 +108,8 @@ static yard_key find_key(const char *name, bool as_flag)
 
 yard_key yard_legend_key(const char *name)
 {
+    if (strcmp(name, "skip_node") == 0)
+        return YARD_KEY_SKIP_NODES;
     return strcmp(name, "colors") == 0 ? YARD_KEY_COLOURS : find_key(name, false);
 }
 
@@ -140,42 +175,43 @@ static bool read_value(const yard_reading *in, size_t line, const struct key *ke
                        key->words ? "one of " : "", words.text, text);
 }
 
-/* Reads exactly `count` numbers, with commas between them. */
-static bool read_reals(const char *text, size_t count, double *numbers)
+/* Numbers with commas between them. Returns how many, or 0 if they break the rule. */
+static size_t read_reals(const char *text, const real_rule *rule, double numbers[static MAX_REALS])
 {
-    for (size_t i = 0; i < count; i++) {
+    for (size_t count = 1; count <= MAX_REALS; count++) {
         char *end;
-        numbers[i] = strtod(text, &end);
+        double number = numbers[count - 1] = strtod(text, &end);
         const char *next = end + strspn(end, " ");
-        if (end == text || *next != (i + 1 < count ? ',' : '\0'))
-            return false;
+        if (end == text || !(number >= rule->min && number <= rule->max))
+            return 0;
+        if (*next != ',')
+            return !*next && rule->counts >> count & 1 ? count : 0;
         text = next + 1;
     }
-    return true;
+    return 0;
 }
 
-static bool set_frame_key(const yard_reading *in, size_t line, yard_key key, const char *text)
+static bool set_reals(const yard_reading *in, size_t line, yard_key key, const char *text)
 {
-    bool is_size = key == YARD_KEY_CELL_SIZE;
-    double numbers[] = {1, 0, 0};
-    if (!read_reals(text, is_size ? 1 : 2, &numbers[!is_size]) ||
-        !yard_frame_is_valid((yard_frame){numbers[0], {numbers[1], numbers[2]}}))
+    double numbers[MAX_REALS];
+    size_t count = read_reals(text, keys[key].reals, numbers);
+    if (count == 0)
         return YARD_REFUSE(in, line, "%s%s: expected %s, not \"%.60s\"", line ? "" : "--",
-                           line ? keys[key].name : keys[key].flag,
-                           is_size ? "a number from 0.000001 to 1000000"
-                                   : "x and y within 1e12 of 0, with a comma between them",
-                           text);
+                           line ? keys[key].name : keys[key].flag, keys[key].reals->expected, text);
     json_t **slot = &in->legend->of[key];
     json_decref(*slot);
-    *slot = is_size ? json_real(numbers[0]) : json_pack("[ff]", numbers[1], numbers[2]);
-    return yard_got_memory(in, *slot);
+    *slot = json_array();
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = json_array_append_new(*slot, json_real(numbers[i])) == 0;
+    return yard_got_memory(in, ok);
 }
 
 bool yard_legend_set(const yard_reading *in, size_t line, yard_key key, const char *name,
                      const char *value)
 {
-    if (key == YARD_KEY_CELL_SIZE || key == YARD_KEY_OFFSET)
-        return set_frame_key(in, line, key, value);
+    if (yard_key_has_reals(key))
+        return set_reals(in, line, key, value);
     int64_t number;
     if (!read_value(in, line, &keys[key], value, &number))
         return false;
@@ -234,16 +270,82 @@ bool yard_legend_set_flags(const yard_reading *in, yard_map_flags flags)
     return true;
 }
 
-bool yard_legend_check_format(const yard_reading *in, yard_format format)
+bool yard_legend_overlay(const yard_reading *in, const yard_legend *top)
+{
+    bool ok = true;
+    for (yard_key key = 0; ok && key < YARD_KEYS; key++) {
+        json_t **slot = &in->legend->of[key];
+        if (!top->of[key])
+            continue;
+        if (*slot && yard_key_has_names(key) && key != YARD_KEY_LEVELS && key != YARD_KEY_PROJECT) {
+            ok = json_object_update(*slot, top->of[key]) == 0;
+        } else {
+            json_decref(*slot);
+            *slot = json_deep_copy(top->of[key]);
+            ok = *slot != NULL;
+        }
+    }
+    return yard_got_memory(in, ok);
+}
+
+void yard_legend_keep(yard_legend *legend, unsigned formats, bool applying)
 {
     for (yard_key key = 0; key < YARD_KEYS; key++)
+        if (((keys[key].formats & formats) != 0) != applying) {
+            json_decref(legend->of[key]);
+            legend->of[key] = NULL;
+        }
+}
+
+static yard_string spell_value(const struct key *key, const json_t *value)
+{
+    yard_string text = {""};
+    for (size_t i = 0; i < json_array_size(value); i++)
+        text = yard_sprintf("%s%s%.17g", text.text, i ? "," : "",
+                            json_real_value(json_array_get(value, i)));
+    if (key->reals)
+        return text;
+    for (const word *known = key->words; known && known->text; known++)
+        if (known->number == json_integer_value(value))
+            return yard_sprintf("%s", known->text);
+    return yard_sprintf("%lld", json_integer_value(value));
+}
+
+static bool add_flag(json_t *flags, yard_key key, const char *name, const json_t *value)
+{
+    bool is_alone = yard_key_has_names_alone(key);
+    yard_string flag = yard_sprintf("--%s=%.400s%s%s", keys[key].flag, name ? name : "",
+                                    name && !is_alone ? "=" : "",
+                                    is_alone ? "" : spell_value(&keys[key], value).text);
+    return json_array_append_new(flags, json_string_nocheck(flag.text)) == 0;
+}
+
+json_t *yard_legend_as_flags(const yard_legend *legend)
+{
+    json_auto_t *flags = json_array();
+    bool ok = true;
+    for (yard_key key = 0; key < YARD_KEYS; key++) {
+        json_t *value = legend->of[key];
+        if (value && !yard_key_has_names(key))
+            ok = ok && add_flag(flags, key, NULL, value);
+        for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at))
+            ok = ok && add_flag(flags, key, json_object_iter_key(at), json_object_iter_value(at));
+    }
+    return ok ? json_incref(flags) : NULL;
+}
+
+bool yard_legend_check_format(const yard_reading *in, yard_format format)
+{
+    const char *noun = format == YARD_MESH ? "" : " map";
+    for (yard_key key = 0; key < YARD_KEYS; key++)
         if (in->legend->of[key] && !(keys[key].formats >> format & 1))
-            return YARD_REFUSE(in, 0, "--%s (world file: %s) does not apply to this %s map",
-                               keys[key].flag, keys[key].name, in->map->format);
+            return YARD_REFUSE(in, 0, "--%s (world file: %s) does not apply to this %s%s",
+                               keys[key].flag, keys[key].name, in->map->format, noun);
     if (yard_legend_number(in->legend, YARD_KEY_DEFAULT) == YARD_OWN_VALUE &&
-        (format == YARD_TILED || format == YARD_LDTK || format == YARD_MOVINGAI))
-        return YARD_REFUSE(in, 0, "the default for this %s map must be a terrain, not \"value\"",
-                           in->map->format);
+        (format == YARD_TILED || format == YARD_LDTK || format == YARD_MOVINGAI ||
+         format == YARD_MESH))
+        return YARD_REFUSE(in, 0, "the default for this %s%s must be a terrain, not \"value\"",
+                           in->map->format, noun);
     return true;
 }
 
@@ -283,7 +385,8 @@ yard_frame yard_legend_frame(const yard_legend *legend, yard_frame own)
 {
     const json_t *size = legend->of[YARD_KEY_CELL_SIZE];
     const json_t *offset = legend->of[YARD_KEY_OFFSET];
-    yard_frame frame = {.cell_size = size ? json_real_value(size) : own.cell_size};
+    yard_frame frame = {.cell_size =
+                            size ? json_real_value(json_array_get(size, 0)) : own.cell_size};
     frame.offset = offset ? (yard_point){json_real_value(json_array_get(offset, 0)),
                                          json_real_value(json_array_get(offset, 1))}
                           : yard_point_times(own.offset, frame.cell_size / own.cell_size);

@@ -16,6 +16,7 @@ typedef enum {
     YARD_PNG,
     YARD_TILED,
     YARD_LDTK,
+    YARD_MESH,
     YARD_EXPORTED,
     YARD_WORLD_FILE,
 } yard_format;
@@ -28,9 +29,12 @@ typedef enum {
     YARD_KEY_COLOURS, /* by the names that yard_colour_name gives */
     YARD_KEY_CHARACTERS,
     YARD_KEY_VALUES,
+    YARD_KEY_MATERIALS,
+    YARD_KEY_NODES,
     /* Names alone. */
     YARD_KEY_OBJECTS,
     YARD_KEY_LEVELS,
+    YARD_KEY_SKIP_NODES,
     YARD_KEY_PROJECT, /* one path */
     /* One number each. */
     YARD_KEY_DEFAULT,
@@ -41,9 +45,17 @@ typedef enum {
     YARD_KEY_SHAPES,
     YARD_KEY_COVER,
     YARD_KEY_GRID,
-    /* The frame: a real number, and two of them. */
+    YARD_KEY_UP,
+    /* Lists of real numbers, most of them of one. */
     YARD_KEY_CELL_SIZE,
     YARD_KEY_OFFSET,
+    YARD_KEY_AGENT_HEIGHT,
+    YARD_KEY_AGENT_RADIUS,
+    YARD_KEY_MAX_CLIMB,
+    YARD_KEY_MAX_SLOPE,
+    YARD_KEY_MIN_ISLAND,
+    YARD_KEY_SCALE,
+    YARD_KEY_CLIP,
     YARD_KEYS,
 } yard_key;
 
@@ -58,7 +70,13 @@ static inline bool yard_key_has_names_alone(yard_key key)
     return key >= YARD_KEY_OBJECTS && yard_key_has_names(key);
 }
 
+static inline bool yard_key_has_reals(yard_key key)
+{
+    return key >= YARD_KEY_CELL_SIZE && key < YARD_KEYS;
+}
+
 enum { YARD_COVER_OVERLAP, YARD_COVER_CENTRE };
+enum { YARD_KEY_UP_Y, YARD_KEY_UP_Z };
 
 /* Zeroed, it is empty. */
 typedef struct yard_legend {
@@ -75,6 +93,17 @@ void yard_legend_list_keys(yard_listing *listing);
 bool yard_legend_set(const yard_reading *in, size_t line, yard_key key, const char *name,
                      const char *value);
 bool yard_legend_set_flags(const yard_reading *in, yard_map_flags flags);
+
+/* Strings of the form "--flag=value" that give this legend. The caller owns the list. NULL if
+ * memory ran out. */
+json_t *yard_legend_as_flags(const yard_legend *legend);
+
+/* Lays a copy of `top` over in->legend. Named entries add to those there, except for levels. */
+bool yard_legend_overlay(const yard_reading *in, const yard_legend *top);
+
+/* `formats` has a bit for each. Takes away the keys that apply to none of them, or with `applying`
+ * false, those that apply to any. */
+void yard_legend_keep(yard_legend *legend, unsigned formats, bool applying);
 
 /* Refuses a key that means nothing for the format, as it would be ignored in silence. */
 bool yard_legend_check_format(const yard_reading *in, yard_format format);

@@ -21,7 +21,7 @@ static inline yard_bytes yard_map_data(const yard_map *map)
 {
     if (map->exported)
         return (yard_bytes){map->exported, map->exported_size};
-    return (yard_bytes){(const char *)map->terrain, (size_t)map->width * (size_t)map->height};
+    return (yard_bytes){(const char *)map->terrain, yard_map_cells(map)};
 }
 
 /* The body of the request, which is a `world.import` for an exported world. The caller owns it.

@@ -80,6 +80,16 @@ bool yard_reading_allocate(const yard_reading *in, int64_t width, int64_t height
     return yard_got_memory(in, in->map->terrain);
 }
 
+bool yard_reading_keep_exported(const yard_reading *in, const char *bytes, size_t size)
+{
+    in->map->exported = malloc(size + 1);
+    if (!yard_got_memory(in, in->map->exported))
+        return false;
+    memcpy(in->map->exported, bytes, size);
+    in->map->exported_size = size;
+    return true;
+}
+
 bool yard_reading_spend(const yard_reading *in, uint64_t *work, uint64_t steps)
 {
     enum { MAX_WORK = 1 << 29 }; /* eight full layers of the largest map */
@@ -126,6 +136,14 @@ yard_string yard_sprintf(const char *format, ...)
     vsnprintf(string.text, sizeof string.text, format, values);
     va_end(values);
     return string;
+}
+
+bool yard_has_extension(const char *path, const char *const *extensions)
+{
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    while (dot && *extensions && strcasecmp(dot + 1, *extensions) != 0)
+        extensions++;
+    return dot && *extensions;
 }
 
 const char *yard_node_text(const json_t *node, const char *key)

@@ -40,6 +40,9 @@ bool yard_reading_check_size(const yard_reading *in, size_t line, int64_t width,
 /* Checks the size, and gives the map blocked terrain of that size. */
 bool yard_reading_allocate(const yard_reading *in, int64_t width, int64_t height);
 
+/* Gives the map a copy of an exported world. */
+bool yard_reading_keep_exported(const yard_reading *in, const char *bytes, size_t size);
+
 /* Adds steps of about one cell to *work, and refuses far more than any real map needs. */
 bool yard_reading_spend(const yard_reading *in, uint64_t *work, uint64_t steps);
 
@@ -48,7 +51,7 @@ bool yard_reading_add_change(const yard_reading *in, json_t *change);
 
 /* Different names in quotes, for a message: as many as fit, then "...". Zeroed, it is empty. */
 typedef struct {
-    char text[400];
+    char text[640];
     bool is_full;
 } yard_listing;
 
@@ -63,6 +66,11 @@ typedef struct {
 } yard_string;
 
 __attribute__((format(printf, 1, 2))) yard_string yard_sprintf(const char *format, ...);
+
+/* `extensions` ends with NULL. It ignores letter case, and the path may be NULL. */
+bool yard_has_extension(const char *path, const char *const *extensions);
+
+#define YARD_ANY_OF(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* A field of a JSON object; "" if it is missing or not text. The node may be NULL. */
 const char *yard_node_text(const json_t *node, const char *key);

@@ -20,6 +20,11 @@ static bool is_exported(yard_bytes bytes)
     return yard_bytes_begin_with(bytes, "PATHYARD") && memchr(bytes.at, '\0', bytes.size);
 }
 
+static bool is_glb(yard_bytes bytes)
+{
+    return yard_bytes_begin_with(bytes, "glTF") && memchr(bytes.at, '\0', bytes.size);
+}
+
 static bool has_utf16_mark(yard_bytes bytes)
 {
     return yard_bytes_begin_with(bytes, "\xFF\xFE") || yard_bytes_begin_with(bytes, "\xFE\xFF");
@@ -79,14 +84,19 @@ static bool decode(const yard_reading *in, yard_source *source)
     source->text[source->size] = '\0';
     source->is_png = is_png((yard_bytes){source->text, source->size});
     source->is_exported = is_exported((yard_bytes){source->text, source->size});
-    if (source->is_png || source->is_exported)
+    source->is_glb = is_glb((yard_bytes){source->text, source->size});
+    if (source->is_png || source->is_glb || source->is_exported)
         return true;
     if (has_utf16_mark((yard_bytes){source->text, source->size}) && !convert_utf16(in, source))
         return false;
     tidy_text(source);
     if (!yard_foreign_check_bytes(in, source->text, source->size))
         return false;
-    if (memchr(source->text, '\0', source->size))
+    bool is_binary = memchr(source->text, '\0', source->size);
+    if (is_binary && yard_has_extension(in->path, YARD_MESH_EXTENSIONS))
+        return YARD_REFUSE(in, 0,
+                           "it is damaged, or is not an OBJ, glTF or GLB file; export it again");
+    if (is_binary)
         return YARD_REFUSE(in, 0,
                            "it is neither text nor a PNG; save text as UTF-8 (UTF-16 needs a byte "
                            "order mark), a picture as PNG, or a spreadsheet as CSV");
@@ -111,7 +121,7 @@ bool yard_source_read(const yard_reading *in, yard_source *source)
         bytes.count += size;
         /* What `decode` is sure to refuse is not read to its end. */
         yard_bytes start = {bytes.items, size};
-        has_more = size == PIECE && (!memchr(piece, '\0', size) || is_png(start) ||
+        has_more = size == PIECE && (!memchr(piece, '\0', size) || is_png(start) || is_glb(start) ||
                                      is_exported(start) || has_utf16_mark(start));
         if (ferror(file))
             ok = YARD_REFUSE(in, 0, "cannot read it: %s", strerror(errno));

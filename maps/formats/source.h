@@ -1,16 +1,18 @@
-/* A file in memory. A PNG or an exported world stays as it is. Text loses its byte order mark,
- * which alone says whether it is UTF-16 or UTF-8. It becomes UTF-8, with '\n' for every line
+/* A file in memory. A PNG, a GLB or an exported world stays as it is. Text loses its byte order
+ * mark, which alone says whether it is UTF-16 or UTF-8. It becomes UTF-8, with '\n' for every line
  * ending. Other content is refused. */
 #pragma once
 #include "maps/formats/reading.h"
 
 enum { YARD_MAX_SOURCE_BYTES = 512 << 20 };
 
+#define YARD_MESH_EXTENSIONS YARD_ANY_OF("obj", "gltf", "glb")
+
 /* Free `text` whether or not it was read. */
 typedef struct {
     char *text; /* a NUL follows it, and in text there is none within it */
     size_t size;
-    bool is_png, is_exported, was_utf16;
+    bool is_png, is_glb, is_exported, was_utf16;
 } yard_source;
 
 /* Reads in->path, which may be a pipe. */

@@ -7,7 +7,8 @@
 /* It owns all that it points to, static texts aside. */
 typedef struct {
     int32_t width, height; /* 1 to YARD_MAX_SIDE */
-    uint8_t *terrain;      /* one byte a cell, row by row */
+    int32_t floors;        /* 0 means 1 */
+    uint8_t *terrain;      /* one byte a cell, row by row and floor by floor */
     const char *grid;      /* the protocol's name, static; NULL for squares */
     yard_absolute_cell origin;
     yard_frame frame;
@@ -17,11 +18,17 @@ typedef struct {
      * a worker to decode, and the members above are zero but for `changes`. */
     char *exported;
     size_t exported_size;
+    bool is_baked; /* the file is a mesh, and those bytes were made from it */
 
     const char *format;      /* its name for people, static */
     json_t *notes;           /* sentences on how the file was taken; NULL for none */
     size_t cells_in_objects; /* free terrain that Tiled objects block for every profile */
 } yard_map;
+
+static inline size_t yard_map_cells(const yard_map *map)
+{
+    return (size_t)map->width * (size_t)map->height * (size_t)yard_max(map->floors, 1);
+}
 
 typedef struct {
     char file[512];   /* where the fault is, which may be a file that the first one names */

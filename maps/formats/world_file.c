@@ -3,18 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "maps/base/floors.h"
 #include "maps/formats/foreign.h"
-#include "maps/formats/legend.h"
 #include "maps/formats/yaml/document.h"
 
 /* In the order in which they are sent, so that `changes` can switch what the others add. */
 static const struct section {
     const char *key, *verb;
-} sections[] = {{"profiles", "profile"},
-                {"areas", "area"},
-                {"links", "link"},
-                {"fences", "fence"},
-                {"changes", NULL}};
+} sections[] = {{"profiles", "profile"}, {"areas", "area"}, {"links", "link"},
+                {"fences", "fence"},     {"ramps", "ramp"}, {"changes", NULL}};
 
 static bool set_entry(const yard_reading *in, yard_key key, size_t line, const char *name,
                       const yard_yaml_node *value)
@@ -92,29 +89,34 @@ static json_t *as_json(const yard_yaml_node *node, bool is_name)
     return json;
 }
 
-static bool read_origin(const yard_reading *in, yard_yaml_entry entry, yard_world_file *world)
+static bool read_origin(const yard_reading *in, yard_yaml_entry entry, yard_named_map *map)
 {
     json_t *value = as_json(entry.value, false);
     json_int_t x = 0;
     json_int_t y = 0;
-    world->has_origin =
+    map->has_origin =
         json_unpack(value, "[II!]", &x, &y) == 0 && x == (int32_t)x && y == (int32_t)y;
     json_decref(value);
-    world->origin = (yard_absolute_cell){(int32_t)x, (int32_t)y, 0};
-    return world->has_origin || YARD_REFUSE(in, entry.key->line, "origin: expected [x, y]");
+    map->origin = (yard_absolute_cell){(int32_t)x, (int32_t)y, 0};
+    return map->has_origin || YARD_REFUSE(in, entry.key->line, "origin: expected [x, y]");
 }
 
-/* The legend takes it as its flag would give it. */
-static bool read_offset(const yard_reading *in, yard_yaml_entry entry)
+/* The legend takes a list of numbers as its flag would give it. */
+static bool read_reals(const yard_reading *in, yard_key key, yard_yaml_entry entry)
 {
     const yard_yaml_node *list = entry.value;
-    const yard_yaml_entry *items = list->entries.items;
     if (list->kind != YARD_YAML_LIST)
-        return read_legend_key(in, YARD_KEY_OFFSET, entry);
-    if (list->entries.count != 2 || !items[0].value->text || !items[1].value->text)
+        return read_legend_key(in, key, entry);
+    if (key == YARD_KEY_OFFSET &&
+        (list->entries.count != 2 || !list->entries.items[0].value->text ||
+         !list->entries.items[1].value->text))
         return YARD_REFUSE(in, entry.key->line, "offset: expected [x, y]");
-    yard_string pair = yard_sprintf("%s, %s", items[0].value->text, items[1].value->text);
-    return yard_legend_set(in, entry.key->line, YARD_KEY_OFFSET, NULL, pair.text);
+    yard_string numbers = {""};
+    for (size_t i = 0; i < list->entries.count; i++) {
+        const char *text = list->entries.items[i].value->text;
+        numbers = yard_sprintf("%s%s%s", numbers.text, i ? ", " : "", text ? text : "[...]");
+    }
+    return yard_legend_set(in, entry.key->line, key, NULL, numbers.text);
 }
 
 static bool read_coordinates(const yard_reading *in, yard_yaml_entry entry, yard_world_file *world)
@@ -125,19 +127,77 @@ static bool read_coordinates(const yard_reading *in, yard_yaml_entry entry, yard
            YARD_REFUSE(in, entry.key->line, "coordinates: expected cells or world");
 }
 
+static bool is_map_key(const char *key)
+{
+    return strcmp(key, "map") == 0 || strcmp(key, "origin") == 0 ||
+           yard_legend_key(key) < YARD_KEYS;
+}
+
+/* Those that the top of the file and a floor have in common. `map` itself is read last. */
+static bool read_map_key(const yard_reading *in, yard_yaml_entry entry, yard_named_map *map)
+{
+    yard_key key = yard_legend_key(entry.key->text);
+    if (key < YARD_KEYS)
+        return yard_key_has_reals(key) ? read_reals(in, key, entry)
+                                       : read_legend_key(in, key, entry);
+    return strcmp(entry.key->text, "origin") != 0 || read_origin(in, entry, map);
+}
+
+static bool read_path(const yard_reading *in, const yard_yaml_node *name, size_t line,
+                      const char *owner, yard_named_map *map)
+{
+    map->line = name ? name->line : line;
+    if (!name || !name->text || !name->text[0])
+        return YARD_REFUSE(in, map->line, "%s must name its map, as in \"map: town.tmx\"", owner);
+    map->path = yard_source_beside(in, name->text);
+    return map->path != NULL;
+}
+
+/* A floor is a map's name, or has `map` among its keys. */
+static bool read_floor(const yard_reading *in, const yard_yaml_node *floor, yard_named_map *map)
+{
+    yard_reading own = *in;
+    own.legend = &map->legend;
+    for (size_t i = 0; floor->kind == YARD_YAML_MAPPING && i < floor->entries.count; i++) {
+        yard_yaml_entry entry = floor->entries.items[i];
+        yard_key key = yard_legend_key(entry.key->text);
+        if (!is_map_key(entry.key->text) || key == YARD_KEY_GRID || yard_key_has_reals(key))
+            return YARD_REFUSE(
+                in, entry.key->line,
+                "a floor has no key \"%.60s\", only \"map\", \"origin\" and those that "
+                "say how to read its map; the rest go at the top",
+                entry.key->text);
+        if (!read_map_key(&own, entry, map))
+            return false;
+    }
+    return read_path(in, floor->text ? floor : yard_yaml_find(floor, "map"), floor->line, "a floor",
+                     map);
+}
+
+static bool read_floors(const yard_reading *in, const yard_yaml_node *list, yard_world_file *world)
+{
+    size_t count = list->entries.count;
+    if (list->kind != YARD_YAML_LIST || count < 1 || count > YARD_MAX_FLOORS)
+        return YARD_REFUSE(in, list->line,
+                           "floors: expected a list of 1 to %d maps, from floor 0 up",
+                           YARD_MAX_FLOORS);
+    bool ok = yard_got_memory(in, YARD_EXTEND(world->floors, count));
+    for (size_t i = 0; ok && i < count; i++)
+        ok = read_floor(in, list->entries.items[i].value, &world->floors.items[i]);
+    return ok;
+}
+
 static bool read_key(const yard_reading *in, yard_yaml_entry entry, yard_world_file *world)
 {
     const char *key = entry.key->text;
-    if (yard_legend_key(key) == YARD_KEY_OFFSET)
-        return read_offset(in, entry);
+    if (is_map_key(key))
+        return read_map_key(in, entry, &world->top);
     if (strcmp(key, "coordinates") == 0)
         return read_coordinates(in, entry, world);
-    if (yard_legend_key(key) < YARD_KEYS)
-        return read_legend_key(in, yard_legend_key(key), entry);
-    if (strcmp(key, "origin") == 0)
-        return read_origin(in, entry, world);
-    yard_listing known = {.text = "\"map\", \"origin\", \"coordinates\""};
-    bool is_known = strcmp(key, "map") == 0;
+    if (strcmp(key, "floors") == 0)
+        return read_floors(in, entry.value, world);
+    yard_listing known = {.text = "\"map\", \"floors\", \"origin\", \"coordinates\""};
+    bool is_known = false;
     for (size_t i = 0; i < YARD_COUNT_OF(sections); i++) {
         is_known = is_known || strcmp(key, sections[i].key) == 0;
         yard_listing_add(&known, sections[i].key);
@@ -192,12 +252,9 @@ static bool read_root(const yard_reading *in, const yard_yaml_node *root, yard_w
     if (!ok)
         return false;
     const yard_yaml_node *name = yard_yaml_find(root, "map");
-    world->map_line = name ? name->line : 1;
-    if (!name || !name->text || !name->text[0])
-        return YARD_REFUSE(in, world->map_line,
-                           "a world file must name its map, as in \"map: town.tmx\"");
-    world->map_path = yard_source_beside(in, name->text);
-    return world->map_path != NULL;
+    if (world->floors.count == 0)
+        return read_path(in, name, 1, "a world file", &world->top);
+    return !name || YARD_REFUSE(in, name->line, "expected map or floors, not both");
 }
 
 bool yard_world_file_read(const yard_reading *in, const yard_source *source, yard_world_file *world)
@@ -209,4 +266,16 @@ bool yard_world_file_read(const yard_reading *in, const yard_source *source, yar
                   : YARD_REFUSE(in, yaml.fault_line, "%s", yaml.fault);
     yard_yaml_clear(&yaml);
     return ok;
+}
+
+void yard_world_file_clear(yard_world_file *world)
+{
+    for (size_t i = 0; i < world->floors.count; i++) {
+        free(world->floors.items[i].path);
+        yard_legend_clear(&world->floors.items[i].legend);
+    }
+    free(world->floors.items);
+    free(world->top.path);
+    json_decref(world->changes);
+    *world = (yard_world_file){0};
 }

@@ -36,6 +36,23 @@ static size_t count_features(const yard_snapshot *snapshot, yard_feature_kind ki
     return count;
 }
 
+static void note_exported(const yard_named_world *exported, yard_map *map)
+{
+    const yard_snapshot *world = exported->world.snapshot;
+    yard_rect bounds = yard_snapshot_bounds(world);
+    yard_bytes grid = yard_word_at(YARD_GRID_NAMES, yard_snapshot_grid(world));
+    char version[YARD_ID_TEXT_SIZE];
+    json_decref(map->notes);
+    map->notes = json_pack(
+        "[o,o]",
+        json_sprintf("exported from %s at version %s, %.*s grid from %d,%d", exported->name.text,
+                     yard_id_format(exported->world.version, version), (int)grid.size, grid.at,
+                     bounds.x, bounds.y),
+        json_sprintf("profiles: %zu, areas: %zu, links: %zu, fences: %zu",
+                     count_features(world, YARD_PROFILE), count_features(world, YARD_AREA),
+                     count_features(world, YARD_LINK), count_features(world, YARD_FENCE)));
+}
+
 /* Decodes it once here, so that a damaged file is refused by name before anything is sent. Gives
  * the map its size, and a note of the rest. */
 static bool describe_exported(const char *file, yard_map *map)
@@ -48,20 +65,11 @@ static bool describe_exported(const char *file, yard_map *map)
     }
     yard_snapshot *world = exported.world.snapshot;
     yard_rect bounds = yard_snapshot_bounds(world);
-    yard_bytes grid = yard_word_at(YARD_GRID_NAMES, yard_snapshot_grid(world));
-    char version[YARD_ID_TEXT_SIZE];
     map->width = bounds.width;
     map->height = bounds.height;
     map->frame = yard_snapshot_frame(world);
-    json_decref(map->notes);
-    map->notes = json_pack(
-        "[o,o]",
-        json_sprintf("exported from %s at version %s, %.*s grid from %d,%d", exported.name.text,
-                     yard_id_format(exported.world.version, version), (int)grid.size, grid.at,
-                     bounds.x, bounds.y),
-        json_sprintf("profiles: %zu, areas: %zu, links: %zu, fences: %zu",
-                     count_features(world, YARD_PROFILE), count_features(world, YARD_AREA),
-                     count_features(world, YARD_LINK), count_features(world, YARD_FENCE)));
+    if (!map->is_baked)
+        note_exported(&exported, map);
     yard_snapshot_release(world);
     return true;
 }
@@ -79,7 +87,7 @@ bool yard_read_map(const char *file, const yard_call *call, yard_map *map)
 
 static void print_changes(const json_t *changes)
 {
-    static const char *const verbs[] = {"profile", "area", "link", "fence", "paint"};
+    static const char *const verbs[] = {"profile", "area", "link", "fence", "ramp", "paint"};
     const char *lead = "with";
     for (size_t i = 0; i < YARD_COUNT_OF(verbs); i++) {
         size_t count = 0;
@@ -98,13 +106,15 @@ static void print_changes(const json_t *changes)
 
 static void print_terrain(const yard_map *map)
 {
-    size_t count = (size_t)map->width * (size_t)map->height;
+    size_t count = yard_map_cells(map);
     size_t blocked = map->cells_in_objects;
     for (size_t i = 0; i < count; i++)
         blocked += map->terrain[i] == 0;
     printf("%s map, %s grid", map->format, map->grid ? map->grid : "square");
     if (map->origin.x || map->origin.y)
         printf(" from %d,%d", map->origin.x, map->origin.y);
+    if (map->floors > 1)
+        printf(", %d floors", map->floors);
     printf(", %.1f%% blocked (%zu of %zu cells)\n", 100.0 * (double)blocked / (double)count,
            blocked, count);
 }
@@ -124,8 +134,10 @@ void yard_print_map_summary(const yard_map *map)
 bool yard_print_map_request(const yard_map *map, const char *world)
 {
     if (map->exported)
-        return !yard_complain("--json: an exported world has no JSON form; send the file as the "
-                              "data of a world.import");
+        return !yard_complain(
+            "--json: %s has no JSON form; send the file%s as the data of a world.import",
+            map->is_baked ? "a mesh" : "an exported world",
+            map->is_baked ? " that " YARD_BAKER " writes" : "");
     json_auto_t *body = yard_map_request(map, world);
     char *text = json_dumps(body, JSON_COMPACT | JSON_EMBED | JSON_ENSURE_ASCII);
     if (!text)
@@ -134,7 +146,7 @@ bool yard_print_map_request(const yard_map *map, const char *world)
     printf("{%s,\"terrain\":[", text);
     free(text);
     const uint8_t *cell = map->terrain;
-    for (int32_t y = 0; y < map->height; y++) {
+    for (int32_t y = 0; y < map->height * yard_max(map->floors, 1); y++) {
         for (int32_t x = 0; x < map->width; x++)
             printf("%s%d", x > 0 ? "," : y > 0 ? ",[" : "[", *cell++);
         putchar(']');

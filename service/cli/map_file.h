@@ -1,5 +1,6 @@
 /* Map files on the command line: their flags, and what is printed of them. */
 #pragma once
+#include "maps/formats/baker.h"
 #include "maps/formats/map.h"
 #include "service/cli/command.h"
 
@@ -20,10 +21,8 @@
     {"skip-rows", "N", "CSV and text: lines to pass over at the top"},                             \
     {"skip-columns", "N", "CSV: columns to pass over at the left"},                                \
     {"pad", "T", "CSV and text: the terrain that fills short rows"},                               \
-    {"default", "T", "the terrain of all else in the map"},                                        \
-    {"grid", "GRID", "square, odd-r, even-r, odd-q or even-q"},                                    \
-    {"cell-size", "SIZE", "a cell's width in the game's units [a Tiled or LDtk map's, or 1]"},     \
-    {"offset", "X,Y", "the position of cell 0,0 in the game's units [0,0]"}
+    YARD_SHARED_MAP_OPTIONS,                                                                       \
+    YARD_MESH_OPTIONS
 /* clang-format on */
 
 /* False after complaining of a mistake in them. With no map file, any is a mistake. */

@@ -95,3 +95,12 @@ def run(program, folder):
         return done.stderr if status else done.stdout
 
     return run_command
+
+
+@pytest.fixture
+def baker(program):
+    """The path of `pathyard-bake`. The test skips in a build without it."""
+    path = pathlib.Path(program).with_name("pathyard-bake")
+    if not path.exists():
+        pytest.skip("pathyard-bake is not built")
+    return path

@@ -69,6 +69,13 @@ def test_the_package_has_the_program_and_names_what_it_needs(program, folder):
     (package,) = folder.glob("pathyard_*.deb")
     assert "libhiredis" in output_of("dpkg-deb", "--field", package, "Depends", cwd=folder)
     output_of("dpkg-deb", "--extract", package, "root", cwd=folder)
+    needs = output_of("dpkg-deb", "--field", package, "Depends", cwd=folder)
+    assert "assimp" not in needs and "recast" not in needs
+    assert not (folder / "root/usr/bin/pathyard-bake").exists()
+    if pathlib.Path(program).with_name("pathyard-bake").exists():
+        (baker,) = folder.glob("pathyard-bake_*.deb")
+        assert "libassimp" in output_of("dpkg-deb", "--field", baker, "Depends", cwd=folder)
+        assert "./usr/bin/pathyard-bake" in output_of("dpkg-deb", "--contents", baker, cwd=folder)
     assert output_of(folder / "root/usr/bin/pathyard", "--version", cwd=folder).startswith(
         "pathyard"
     )

@@ -25,6 +25,7 @@ LAYERS = {
     "sdk": [],
     "sdk/engine": [*IN_PROCESS, "sdk"],
     "sdk/client": ["maps/base", "queue", "sdk"],
+    "bake": ["maps/base", "maps/world", "maps/formats", "workers/replica"],
     "config": ["maps/base", "maps/formats"],
     "service": [*IN_PROCESS, "queue", "workers", "sdk", "sdk/engine", "sdk/client", "config"],
 }
@@ -36,7 +37,7 @@ def layer_of(path):
 
 def includes(root):
     """Each pair of a product file and one of the project's that it includes."""
-    for file in sorted(root.glob("*/**/*.[ch]")):
+    for file in sorted([*root.glob("*/**/*.[ch]"), *root.glob("*/**/*.cpp")]):
         source = file.relative_to(root).as_posix()
         if source.split("/")[0] in {layer.split("/")[0] for layer in LAYERS}:
             for header in re.findall(r'^#include "(.*/.*)"', file.read_text(), re.MULTILINE):
@@ -45,7 +46,7 @@ def includes(root):
 
 def siblings(source, header):
     """The two entries of the nearest common folder that hold them. X.c and X.h count as one."""
-    first, second = (re.sub(r"\.[ch]$", "", path).split("/") for path in (source, header))
+    first, second = (re.sub(r"\.(c|h|cpp)$", "", path).split("/") for path in (source, header))
     for depth, (one, other) in enumerate(zip(first, second), 1):
         if one != other:
             return "/".join(first[:depth]), "/".join(second[:depth])

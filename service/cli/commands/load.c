@@ -67,8 +67,8 @@ static int load(yard_call *call)
 const yard_command yard_command_load = {
     .name = "load",
     .usage = "WORLD FILE [FLAGS]",
-    .summary =
-        "Create a world from a Tiled, LDtk, PNG, CSV, text, Moving AI, world or exported file.",
+    .summary = "Create a world from a Tiled, LDtk, PNG, CSV, text, Moving AI, mesh, world or "
+               "exported file.",
     .min_words = 2,
     .max_words = 2,
     .options = (const yard_option[]){YARD_REPLACE_OPTION,

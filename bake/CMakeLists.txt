@@ -1,0 +1,24 @@
+# The baker is a program of its own, so that nothing else links Assimp, Recast or the C++ library.
+find_path(RECAST_INCLUDE_DIR Recast.h PATH_SUFFIXES recastnavigation)
+find_library(RECAST_LIBRARY Recast)
+pkg_check_modules(ASSIMP IMPORTED_TARGET assimp)
+include(CheckLanguage)
+check_language(CXX)
+if(NOT (RECAST_INCLUDE_DIR AND RECAST_LIBRARY AND ASSIMP_FOUND AND CMAKE_CXX_COMPILER))
+  message(WARNING "pathyard-bake needs Recast, Assimp and a C++ compiler, and is left out. "
+                  "deploy/install-packages.sh installs them; -DPATHYARD_BAKE=OFF hides this.")
+  unset(CMAKE_CXX_COMPILER CACHE)
+  return()
+endif()
+enable_language(CXX)
+
+add_library(yard_voxels OBJECT voxels.cpp)
+target_include_directories(yard_voxels SYSTEM PRIVATE ${RECAST_INCLUDE_DIR})
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+add_executable(pathyard-bake ${sources})
+target_link_libraries(pathyard-bake PRIVATE yard_voxels yard_formats yard_engine PkgConfig::ASSIMP
+                                            ${RECAST_LIBRARY})
+set_target_properties(pathyard-bake PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+pathyard_strict(pathyard-bake)
+install(TARGETS pathyard-bake COMPONENT bake)
