@@ -15,4 +15,5 @@ pathyard_strict(yard_maps)
 
 pathyard_scalar_points(
   nav/clearance.c nav/collider.c nav/line.c nav/wall_distance.c query/path/ends.c
-  query/path/output.c query/path/place.c search/access.c search/smooth.c search/stop_short.c)
+  query/path/output.c query/path/place.c search/access.c search/smooth.c search/stop_short.c
+  search/smoothing/funnel.c search/smoothing/thin.c)

@@ -5,6 +5,7 @@
 #include <endian.h>
 #include <string.h>
 
+#include "maps/base/gather.h"
 #include "maps/base/sets.h"
 
 static void set_costs(yard_nav_tile *tile, const yard_cost_raster *raster)
@@ -63,19 +64,6 @@ static uint16_t find_crossing_cost(const yard_nav_tile *tile)
     return (uint16_t)yard_max(rate >> dropped << dropped, tile->cheapest);
 }
 
-/* One bit of each of YARD_TILE bytes, with the first byte's lowest. */
-static uint32_t gather_bits(const uint8_t *bytes, unsigned bit)
-{
-    uint32_t bits = 0;
-    for (int first = 0; first < YARD_TILE; first += 8) {
-        uint64_t word;
-        memcpy(&word, bytes + first, sizeof word);
-        word = le64toh(word) >> bit & UINT64_C(0x0101010101010101);
-        bits |= (uint32_t)(word * UINT64_C(0x0102040810204080) >> 56) << first;
-    }
-    return bits;
-}
-
 static void set_rows(yard_nav_tile *tile, const yard_cost_raster *raster)
 {
     uint8_t flags = 0;
@@ -87,13 +75,14 @@ static void set_rows(yard_nav_tile *tile, const yard_cost_raster *raster)
     tile->has_fences = flags & (YARD_FENCED | YARD_BREACHED);
     for (int y = 0; y < YARD_TILE; y++) {
         int first = yard_cell_index(0, y);
-        tile->free_rows[y] = gather_bits(is_free + first, 0);
-        tile->stops[y] =
-            flags & YARD_STOPS ? gather_bits(raster->flags + first, __builtin_ctz(YARD_STOPS)) : 0;
-        tile->breached[y] = flags & YARD_BREACHED
-                                ? gather_bits(raster->flags + first, __builtin_ctz(YARD_BREACHED)) &
-                                      tile->free_rows[y]
-                                : 0;
+        tile->free_rows[y] = yard_gather_bits(is_free + first, 0);
+        tile->stops[y] = flags & YARD_STOPS
+                             ? yard_gather_bits(raster->flags + first, __builtin_ctz(YARD_STOPS))
+                             : 0;
+        tile->breached[y] = flags & YARD_BREACHED ? yard_gather_bits(raster->flags + first,
+                                                                     __builtin_ctz(YARD_BREACHED)) &
+                                                        tile->free_rows[y]
+                                                  : 0;
     }
 }
 
@@ -197,7 +186,8 @@ static void set_level_steps(yard_nav_tile *tile, const uint8_t *steps)
                                (all_if(cost[i] == cost[i + YARD_SPAN - 1]) & SOUTH_WEST));
     memset(tile->level_steps, 0, sizeof tile->level_steps);
     for (int y = 0; y < YARD_SPAN; y++)
-        tile->level_steps[YARD_EAST][y] = gather_bits(level + yard_cell_index(0, y), YARD_EAST);
+        tile->level_steps[YARD_EAST][y] =
+            yard_gather_bits(level + yard_cell_index(0, y), YARD_EAST);
     /* On the other axes, the cells of a row are on consecutive lines, and share a bit. */
     for (int y = 0; y < YARD_TILE; y++) {
 #pragma GCC unroll 3

@@ -19,6 +19,7 @@ void bench_army(const char *path);
 void bench_jobs(const char *path);
 void bench_exact(const char *path);
 void bench_coordinates(const char *path);
+void bench_smooth(const char *path);
 void bench_styles(const char *path);
 void bench_walkers(const char *path);
 void bench_march(const char *path);

@@ -30,6 +30,7 @@ static const struct {
     {"scale", "SIDE      time and memory of worlds up to this size", bench_scale},
     {"diff", "SIDE       diff on a world of this size beside one of 512", bench_diff},
     {"styles", "SCEN     turns, variety and smoothing", bench_styles},
+    {"smooth", "FOLDER   time and cost of smooth paths beside plain ones", bench_smooth},
     {"coordinates", "FOLDER   smooth paths in world coordinates beside those in cells",
      bench_coordinates},
     {"march", "MAP       200 simulated units in formation beside plain following", bench_march},

@@ -1,0 +1,323 @@
+/* The funnel is the two shortest ways from its apex, the last pivot that is sure to be passed, to
+ * the latest pivots on the left and on the right. Only convex corners are given to it. Where the
+ * sleeve turns from down to up or back, the path must touch the corners inside the turn. So a
+ * funnel never spans more than a half plane, and cross products order its headings. */
+#include "maps/search/smoothing/funnel.h"
+
+#include <stdlib.h>
+
+/* An arc becomes two bends in place of one if that saves so many cells. */
+static const double worth_a_bend = 0.25;
+
+enum { MAX_WALL_CORNERS = YARD_MAX_UNIT_SIZE };
+
+typedef struct {
+    yard_funnel *funnel;
+    const yard_nav_grid *nav;
+    yard_segment ends;
+    double radius;
+    /* Where a wall's corner can be, if it keeps the disc off a place but not off the two beside
+     * that. They are counted inwards from the free place beyond those, deepest first. */
+    yard_point wall_corners[MAX_WALL_CORNERS];
+    int wall_corner_count;
+    bool has_only_walls; /* every corner of the sleeve comes from the first of those */
+    size_t first[2];     /* of each side; those before it have been passed */
+    /* The sleeve's heading, until its first turn and after its last; otherwise 0. */
+    int32_t from_start, to_goal;
+} puller;
+
+static void list_wall_corners(puller *work)
+{
+    const yard_nav_grid *nav = work->nav;
+    const double square = work->radius * work->radius;
+    const int32_t size = yard_nav_unit_size(nav);
+    yard_point *corners = work->wall_corners;
+    corners[0] = (yard_point){0.5, 0.5};
+    int count = size == 1;
+    for (int32_t across = size; across > 1; across -= 2) {
+        for (int32_t down = size; down > 1; down -= 2) {
+            const yard_point at = {across / 2.0, down / 2.0};
+            const double x = at.x - 1;
+            const double y = at.y - 1;
+            if (x * x + y * y >= square || at.x * at.x + y * y < square ||
+                x * x + at.y * at.y < square)
+                continue;
+            int slot = count++;
+            for (; slot > 0 && yard_dot(corners[slot - 1], corners[slot - 1]) > yard_dot(at, at);
+                 slot--)
+                corners[slot] = corners[slot - 1];
+            corners[slot] = at;
+        }
+    }
+    work->wall_corner_count = count;
+    work->has_only_walls = count == 1 && yard_nav_is_even(nav) && !nav->filter.apply;
+}
+
+static bool is_wall_corner(const yard_nav_grid *nav, yard_point at)
+{
+    const yard_point centre = yard_unit_centre_at(nav, at);
+    const yard_cell before = yard_cell_under((yard_point){centre.x - 0.5, centre.y - 0.5});
+    return !yard_nav_cost_anywhere(nav->walls, before) ||
+           !yard_step_cost_sum(nav->walls, before, YARD_SOUTH_EAST);
+}
+
+/* That at one end of a crossing, in one of its rows. */
+static inline __attribute__((always_inline)) yard_pivot
+pivot_at(const puller *work, const yard_crossing *crossing, int end, yard_crossing_row row)
+{
+    const yard_crossing_end *own = &crossing->ends[end];
+    yard_pivot pivot = {yard_centre_of((yard_cell){own->x, crossing->row + (int32_t)row}),
+                        .outwards = {end ? -1 : 1, row == YARD_BELOW ? 1 : -1},
+                        .row = own->rows[row]};
+    for (int i = 0; i < work->wall_corner_count && !own->is_cut_off; i++) {
+        const yard_point inwards = {-pivot.outwards.x * work->wall_corners[i].x,
+                                    -pivot.outwards.y * work->wall_corners[i].y};
+        const yard_point place = yard_centre_of((yard_cell){own->x, pivot.row});
+        if (work->has_only_walls || is_wall_corner(work->nav, yard_point_plus(place, inwards, 1))) {
+            pivot.centre = yard_point_plus(pivot.centre, inwards, 1);
+            pivot.radius = work->radius * pivot.outwards.x * crossing->heading;
+            break;
+        }
+    }
+    return pivot;
+}
+
+/* The heading from one pivot to the next. It is 0 if they are the same. */
+static inline yard_point tangent(const yard_pivot *from, const yard_pivot *to)
+{
+    const yard_point between = yard_point_minus(to->centre, from->centre);
+    const double aside = to->radius - from->radius;
+    if (aside == 0) {
+        /* The end of a fence is two corners. */
+        if (to->radius != 0 && between.x == 0 && between.y == 0)
+            return (yard_point){to->outwards.x - from->outwards.x,
+                                to->outwards.y - from->outwards.y};
+        return between;
+    }
+    const double square = yard_dot(between, between) - aside * aside;
+    return yard_point_plus(yard_point_times(between, square > 0 ? sqrt(square) : 0),
+                           yard_point_turned(between), -aside);
+}
+
+static inline yard_point touching(const yard_pivot *pivot, yard_point unit_heading)
+{
+    return yard_point_plus(pivot->centre, yard_point_turned(unit_heading), -pivot->radius);
+}
+
+/* A true end can lie in the rows of a corner, so that the path begins after it or ends before it.
+ */
+static inline bool is_beyond_ends(const puller *work, const yard_pivot *pivot)
+{
+    if (pivot->radius == 0 && (pivot->centre.y - work->ends.from.y) * work->from_start < 0)
+        return true;
+    return work->to_goal != 0 &&
+           (pivot->centre.y - work->ends.to.y) * work->to_goal + fabs(pivot->radius) > 0 &&
+           (touching(pivot, yard_unit(pivot->in)).y - work->ends.to.y) * work->to_goal > 1e-9;
+}
+
+/* A path that heads towards a wall's side cannot bend at the corner where that side begins. */
+static inline bool is_out_of_the_way(const yard_pivot *pivot, int side)
+{
+    const bool is_beginning = pivot->outwards.x * pivot->outwards.y == (side ? -1 : 1);
+    return is_beginning && pivot->in.x * pivot->outwards.x < 0;
+}
+
+/* The path passes a pivot on side 1 by turning clockwise. The lists have room. */
+static inline __attribute__((always_inline)) void add_pivot(puller *work, yard_pivot pivot,
+                                                            int side)
+{
+    yard_pivot_list *own = &work->funnel->sides[side];
+    const yard_pivot_list *other = &work->funnel->sides[!side];
+    yard_pivot_list *passed = &work->funnel->passed;
+    const double sense = side ? 1 : -1;
+    for (; own->count > work->first[side]; own->count--) {
+        const yard_pivot *last = &own->items[own->count - 1];
+        pivot.in = tangent(last, &pivot);
+        if (is_beyond_ends(work, &pivot))
+            return;
+        if (sense * yard_cross(last->in, pivot.in) > 0) {
+            own->items[own->count] = pivot;
+            own->count += !is_out_of_the_way(&pivot, side);
+            return;
+        }
+    }
+    for (size_t *next = &work->first[!side];; ++*next) {
+        pivot.in = tangent(&passed->items[passed->count - 1], &pivot);
+        if (is_beyond_ends(work, &pivot))
+            return;
+        if (*next == other->count || sense * yard_cross(other->items[*next].in, pivot.in) >= 0)
+            break;
+        passed->items[passed->count++] = other->items[*next];
+    }
+    own->items[0] = pivot;
+    own->count = !is_out_of_the_way(&pivot, side);
+    work->first[side] = 0;
+}
+
+/* Makes it the apex. */
+static void pass_pivot(puller *work, yard_pivot pivot, int side)
+{
+    yard_funnel *funnel = work->funnel;
+    work->from_start = work->to_goal = 0;
+    add_pivot(work, pivot, side);
+    for (size_t i = work->first[side]; i < funnel->sides[side].count; i++)
+        funnel->passed.items[funnel->passed.count++] = funnel->sides[side].items[i];
+    funnel->sides[0].count = funnel->sides[1].count = work->first[0] = work->first[1] = 0;
+}
+
+static inline int side_of(const yard_crossing *crossing, int end)
+{
+    return (crossing->heading > 0) != end;
+}
+
+static void turn_round(puller *work, const yard_crossing *before, const yard_crossing *after)
+{
+    const int end = after->ends[0].x > before->ends[0].x;
+    const yard_crossing_row row = before->heading > 0 ? YARD_BELOW : YARD_ABOVE;
+    pass_pivot(work, pivot_at(work, before, end, row), side_of(before, end));
+    pass_pivot(work, pivot_at(work, after, !end, row), side_of(after, !end));
+}
+
+/* Whether an end of a crossing lies no further in than the line between those before and after it,
+ * as along a slanting wall. The path can then touch it only if the other side bends the path first.
+ */
+static inline bool is_in_line(const yard_crossing *own, int end)
+{
+    const int32_t inwards = end ? -1 : 1;
+    const int32_t before = inwards * own[-1].ends[end].x;
+    const int32_t at = inwards * own->ends[end].x;
+    const int32_t after = inwards * own[1].ends[end].x;
+    const int32_t other_side =
+        yard_min(yard_min(inwards * own[-1].ends[!end].x, inwards * own->ends[!end].x),
+                 inwards * own[1].ends[!end].x);
+    return (2 * at <= before + after) & (other_side >= yard_max(before, after));
+}
+
+/* A bit for each of a crossing's pivots, in the order that they are met: west and east in the row
+ * that the path leaves, and then in the one that it enters. */
+static inline unsigned pivots_of(const yard_crossing *own, bool is_between_others)
+{
+    static const uint8_t spread[2][4] = {{0, 4, 1, 5}, {0, 1, 4, 5}};
+    const uint8_t *bits = spread[own->heading > 0];
+    unsigned pivots[2] = {bits[own->ends[0].goes_on], bits[own->ends[1].goes_on]};
+    if (is_between_others) {
+        pivots[0] *= !is_in_line(own, 0);
+        pivots[1] *= !is_in_line(own, 1);
+    }
+    return pivots[0] | pivots[1] << 1;
+}
+
+static inline void add_crossing(puller *work, const yard_crossing *crossing, unsigned pivots)
+{
+    for (; pivots; pivots &= pivots - 1) {
+        const int number = __builtin_ctz(pivots);
+        const yard_crossing_row row =
+            (crossing->heading > 0) == number / 2 ? YARD_BELOW : YARD_ABOVE;
+        add_pivot(work, pivot_at(work, crossing, number % 2, row), side_of(crossing, number % 2));
+    }
+}
+
+/* Where the tangents on two headings meet. */
+static yard_point meeting(const yard_pivot *pivot, yard_point in, yard_point out)
+{
+    const double cosine = yard_dot(in, out);
+    return touching(
+        pivot, yard_point_times(yard_point_plus(in, out, 1), cosine > -0.9 ? 1 / (1 + cosine) : 0));
+}
+
+/* The length from an arc's end to where its tangents meet, for a radius of 1. */
+static double tangent_length(yard_point in, yard_point out)
+{
+    return fabs(yard_cross(in, out)) / fmax(1 + yard_dot(in, out), 0.1);
+}
+
+static void add_bends(yard_funnel *funnel, const yard_pivot *pivot)
+{
+    yard_point *bends = funnel->bends.items;
+    if (pivot->radius == 0) {
+        bends[funnel->bends.count++] = pivot->centre;
+        return;
+    }
+    yard_point in = yard_unit(pivot->in);
+    const yard_point out = yard_unit(pivot[1].in);
+    const yard_point middle = yard_unit(yard_point_plus(in, out, 1));
+    if (fabs(pivot->radius) * (2 * tangent_length(in, out) - 4 * tangent_length(in, middle)) >
+        worth_a_bend) {
+        bends[funnel->bends.count++] = meeting(pivot, in, middle);
+        in = middle;
+    }
+    bends[funnel->bends.count++] = meeting(pivot, in, out);
+}
+
+static inline bool is_zero(yard_point heading)
+{
+    return heading.x == 0 && heading.y == 0;
+}
+
+static bool list_bends(yard_funnel *funnel)
+{
+    yard_pivot *pivots = funnel->passed.items;
+    size_t count = 1;
+    for (size_t i = 1; i < funnel->passed.count; i++)
+        if (!is_zero(pivots[i].in))
+            pivots[count++] = pivots[i];
+    funnel->bends.count = 0;
+    if (!YARD_RESERVE(funnel->bends, 2 * count))
+        return false;
+    for (size_t i = 1; i + 1 < count; i++)
+        add_bends(funnel, &pivots[i]);
+    return true;
+}
+
+/* For what a crossing and a turn before it can add, or the goal. */
+static inline bool make_room(yard_funnel *funnel)
+{
+    const size_t most = 32; /* more than that, so that they seldom grow */
+    return YARD_RESERVE(funnel->sides[0], funnel->sides[0].count + most) &&
+           YARD_RESERVE(funnel->sides[1], funnel->sides[1].count + most) &&
+           YARD_RESERVE(funnel->passed, funnel->passed.count + funnel->sides[0].count +
+                                            funnel->sides[1].count + most);
+}
+
+bool yard_funnel_pull(yard_funnel *funnel, const yard_sleeve *sleeve, yard_segment ends,
+                      double radius)
+{
+    const yard_crossing *crossings = sleeve->crossings.items;
+    const size_t count = sleeve->crossings.count;
+    puller work = {funnel, sleeve->nav, ends, radius, .from_start = count ? crossings->heading : 0};
+    if (radius > 0)
+        list_wall_corners(&work);
+    funnel->passed.count = funnel->sides[0].count = funnel->sides[1].count = 0;
+    if (!YARD_PUSH(funnel->passed, (yard_pivot){.centre = ends.from}))
+        return false;
+    size_t last_turn = count ? count - 1 : 0;
+    while (last_turn > 0 && crossings[last_turn - 1].heading == crossings[last_turn].heading)
+        last_turn--;
+    for (size_t i = 0; i < count; i++) {
+        const yard_crossing *own = &crossings[i];
+        const bool turns = i > 0 && own[-1].heading != own->heading;
+        const unsigned pivots =
+            pivots_of(own, i > 1 && i + 2 < count && !turns && own[1].heading == own->heading);
+        if (!pivots && !turns && i != last_turn)
+            continue;
+        if (!make_room(funnel))
+            return false;
+        if (turns)
+            turn_round(&work, own - 1, own);
+        if (i == last_turn)
+            work.to_goal = own->heading;
+        add_crossing(&work, own, pivots);
+    }
+    if (!make_room(funnel))
+        return false;
+    pass_pivot(&work, (yard_pivot){.centre = ends.to}, 1);
+    return list_bends(funnel);
+}
+
+void yard_funnel_clear(yard_funnel *funnel)
+{
+    free(funnel->bends.items);
+    free(funnel->passed.items);
+    free(funnel->sides[0].items);
+    free(funnel->sides[1].items);
+}

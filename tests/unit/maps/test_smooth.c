@@ -1,0 +1,192 @@
+/* Smooth paths on simulated squares, against a disc that is swept by brute force. */
+#include <stdlib.h>
+
+#include "maps/cache/nav_data_internal.h"
+#include "maps/nav/line.h"
+#include "maps/query/probes/probes.h"
+#include "maps/search/smooth.h"
+#include "tests/support/disc.h"
+#include "tests/support/must.h"
+#include "tests/support/rig.h"
+#include "tests/support/simulated.h"
+#include "tests/support/unit.h"
+
+enum { PATHS = 12 };
+
+/* 0 is a unit of one cell. */
+static const double radii[] = {0, 0.3, 0.5, 0, 0.8, 1, 0, 1.3, 2, 2.1, 3.7};
+
+static uint64_t seed_count(void)
+{
+    const char *given = getenv("PATHYARD_SEEDS");
+    return given ? strtoull(given, NULL, 10) : 4 * COUNT_OF(radii);
+}
+
+/* Some are wider than a sleeve, and have few rocks. */
+static grid map_for(uint64_t seed, double radius, rng *random)
+{
+    const yard_rect bounds = {0, 0, 70, 50};
+    if (seed % 4 == 0 && radius <= 0.5)
+        return simulated_map(seed % 8 ? LAND_MAZE : LAND_SCATTERED_25, bounds, random);
+    if (seed % 4 != 1)
+        return disc_rocky_map(1.5 * radius + 0.5, 64, random);
+    grid map = grid_create((yard_rect){0, 0, 450, 150}, 1);
+    for (int i = 0; i < 6; i++) {
+        const yard_absolute_cell at = rng_cell(random, map.bounds);
+        grid_fill(&map, (yard_rect){at.x, at.y, i % 2 ? 150 : 2, i % 2 ? 1 : 70}, 0);
+    }
+    return map;
+}
+
+static yard_point centre_at(const yard_nav_grid *nav, yard_absolute_cell place)
+{
+    return yard_unit_centre_at(nav, yard_centre_of(yard_coordinates(place)));
+}
+
+/* Somewhere within the place that the unit has room at. */
+static yard_point position_on(const disc_scene *scene, yard_point centre, rng *random)
+{
+    const yard_absolute_cell tenths = rng_cell(random, (yard_rect){-4, -4, 9, 9});
+    const yard_point at = yard_point_plus(centre, (yard_point){tenths.x, tenths.y}, 0.1);
+    return disc_is_clear(scene, (yard_segment){centre, at}, 1e-9) ? at : centre;
+}
+
+/* Returns its length. */
+static double check_path(rig *engine, const disc_scene *scene, yard_path_query query)
+{
+    query.output = YARD_OUTPUT_WAYPOINTS;
+    const double cost_of_steps = rig_path(engine, query).cost;
+    query.output = YARD_OUTPUT_SMOOTH;
+    const yard_path path = rig_path(engine, query);
+    const yard_point *points = path.plane_points;
+    assert_true(yard_distance(points[0], query.from_point) < 1e-9);
+    assert_true(yard_distance(points[path.point_count - 1], query.goal.point) < 1e-9);
+    double length = 0;
+    for (size_t i = 1; i < path.point_count; i++) {
+        assert_true(disc_is_clear(scene, (yard_segment){points[i - 1], points[i]}, 1e-6));
+        assert_true(yard_distance(points[i - 1], points[i]) > 0);
+        assert_true(i < 2 ||
+                    !disc_is_clear(scene, (yard_segment){points[i - 2], points[i]}, -1e-6));
+        length += yard_distance(points[i - 1], points[i]);
+    }
+    assert_true(fabs(path.cost - length) < 1e-6);
+    assert_true(length < cost_of_steps + 1e-4);
+    yard_verdict verdict;
+    const yard_points_check check = {
+        .points = points, .count = path.point_count, .has_positions = true};
+    MUST(yard_check_points(engine->nav, engine->searcher, &check, &verdict));
+    assert_true(verdict.is_valid);
+    return length;
+}
+
+/* It turns back, winds round rocks and crosses itself, as no shortest path does. */
+static void check_random_walk(const yard_nav_grid *nav, const disc_scene *scene, yard_cell from,
+                              rng *random)
+{
+    yard_run_path runs = {0};
+    yard_cell at = from;
+    double slack = 1e-6;
+    for (int i = 0; i < 60; i++) {
+        const unsigned direction = rng_next(random) % YARD_DIRECTIONS;
+        for (uint64_t steps = rng_next(random) % (i % 9 ? 8 : 400);
+             steps > 0 && yard_step_cost_sum(nav, at, direction); steps--) {
+            yard_run_path_add(&runs, direction, 1);
+            at = yard_cell_moved(at, direction, 1);
+            slack += yard_is_diagonal(direction) ? M_SQRT2 : 1;
+        }
+    }
+    const yard_collider collider = yard_collider_of(nav, false);
+    yard_polyline path = {0};
+    assert_true(yard_smooth(&collider, from, &runs, &(yard_path_ends){0}, &path, (yard_stop){0}));
+    assert_true(yard_distance(path.items[0].point, yard_centre_of(from)) == 0);
+    assert_true(yard_distance(path.items[path.count - 1].point, yard_centre_of(at)) == 0);
+    for (size_t i = 1; i < path.count; i++) {
+        const yard_segment leg = {yard_unit_centre_at(nav, path.items[i - 1].point),
+                                  yard_unit_centre_at(nav, path.items[i].point)};
+        assert_true(disc_is_clear(scene, leg, 1e-6));
+        slack -= yard_distance(leg.from, leg.to);
+    }
+    assert_true(slack > 0);
+    free(path.items);
+    free(runs.runs.items);
+}
+
+static void paths_are_clear_and_have_no_needless_bend(NO_STATE)
+{
+    for (uint64_t seed = 0; seed < seed_count(); seed++) {
+        rng random = {seed};
+        const double radius = radii[seed % COUNT_OF(radii)];
+        grid map = map_for(seed, radius, &random);
+        disc_scene scene = disc_scene_create(&map, YARD_GRID_SQUARE, radius);
+        yard_snapshot *world = disc_world(&scene);
+        if (seed % 3 == 0)
+            disc_add_fences(&scene, &world, &random);
+        scene.radius = radius > 0 ? radius : 0.5;
+        rig engine = rig_create((yard_cache_options){0});
+        rig_show_for(&engine, world, YARD_MODE_EXACT);
+        const yard_nav_grid *nav = engine.nav->grid;
+        for (int i = 0; i < PATHS && nav->component_tree->highest_cost; i++) {
+            yard_path_query query = {.from = disc_random_place(engine.nav, map.bounds, &random),
+                                     .has_positions = true,
+                                     .mode = YARD_MODE_EXACT,
+                                     .varies = i % 4 == 0};
+            query.goal.to = disc_random_place(engine.nav, map.bounds, &random);
+            query.goal.has_positions = true;
+            query.from_point = centre_at(nav, query.from);
+            query.goal.point = centre_at(nav, query.goal.to);
+            if (i % 2) {
+                query.from_point = position_on(&scene, query.from_point, &random);
+                query.goal.point = position_on(&scene, query.goal.point, &random);
+            }
+            if (yard_nav_reach(engine.nav, query.from, query.goal.to) == YARD_OK)
+                check_path(&engine, &scene, query);
+            check_random_walk(nav, &scene, yard_nav_local(nav, query.from), &random);
+        }
+        rig_destroy(&engine);
+        yard_snapshot_release(world);
+        disc_scene_destroy(&scene);
+        grid_destroy(&map);
+    }
+}
+
+/* Walls from either side in turn leave one route, so the shortest path is the taut one. */
+static void a_disc_is_pulled_taut(NO_STATE)
+{
+    for (size_t i = 0; i < COUNT_OF(radii); i++) {
+        if (radii[i] == 0)
+            continue;
+        rng random = {i};
+        grid map = grid_create((yard_rect){0, 0, 70, 70}, 1);
+        for (int32_t wall = 1; wall < 5; wall++) {
+            const int32_t length = 25 + (int32_t)(rng_next(&random) % 30);
+            const int32_t start = wall % 2 ? 0 : 70 - length;
+            grid_fill(&map,
+                      i % 2 ? (yard_rect){start, 14 * wall, length, wall}
+                            : (yard_rect){14 * wall, start, wall, length},
+                      0);
+        }
+        disc_scene scene = disc_scene_create(&map, YARD_GRID_SQUARE, radii[i]);
+        yard_snapshot *world = disc_world(&scene);
+        rig engine = rig_create((yard_cache_options){0});
+        rig_show(&engine, world);
+        yard_path_query query = {
+            .from = {1, 1}, .goal = {.to = {62, 62}, .has_positions = true}, .has_positions = true};
+        query.from_point = position_on(&scene, centre_at(engine.nav->grid, query.from), &random);
+        query.goal.point = position_on(&scene, centre_at(engine.nav->grid, query.goal.to), &random);
+        /* Each of up to eight corners is a bend or two in place of an arc. */
+        assert_true(check_path(&engine, &scene, query) <
+                    disc_shortest(&scene, query.from_point, query.goal.point) +
+                        8 * fmin(0.3, radii[i] / 5));
+        rig_destroy(&engine);
+        yard_snapshot_release(world);
+        disc_scene_destroy(&scene);
+        grid_destroy(&map);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(paths_are_clear_and_have_no_needless_bend),
+                                       cmocka_unit_test(a_disc_is_pulled_taut)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
