@@ -99,5 +99,5 @@ void yard_nav_read_costs(const yard_nav_data *data, yard_absolute_cell first, in
 bool yard_nav_has_links(const yard_nav_data *data);
 
 /* Calls `visit` for each portal of the hierarchy in a region inside the world. */
-void yard_nav_each_portal(const yard_nav_data *data, yard_rect region,
+void yard_nav_each_portal(const yard_nav_data *data, yard_rect region, int32_t floor,
                           void (*visit)(void *context, yard_absolute_cell portal), void *context);

@@ -20,12 +20,13 @@ bool yard_nav_has_links(const yard_nav_data *data)
     return data->grid->link_edges.count > 0;
 }
 
-void yard_nav_each_portal(const yard_nav_data *data, yard_rect region,
+void yard_nav_each_portal(const yard_nav_data *data, yard_rect region, int32_t floor,
                           void (*visit)(void *context, yard_absolute_cell portal), void *context)
 {
     const yard_nav_grid *nav = data->grid;
-    yard_block tiles = yard_block_touching((yard_rect){
-        region.x - nav->bounds.x, region.y - nav->bounds.y, region.width, region.height});
+    const yard_cell first = yard_nav_local(nav, (yard_absolute_cell){region.x, region.y, floor});
+    yard_block tiles =
+        yard_block_touching((yard_rect){first.x, first.y, region.width, region.height});
     for (int32_t i = 0; i < tiles.width * tiles.height; i++) {
         yard_cell tile = {tiles.x + i % tiles.width, tiles.y + i / tiles.width};
         const yard_leaf *leaf = data->hierarchy->leaves[yard_nav_tile_number(nav, tile)];

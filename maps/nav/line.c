@@ -192,37 +192,52 @@ static inline yard_point origin_of(const yard_nav_grid *nav)
         yard_plane_centre(nav->layout, (yard_cell){0, 0}));
 }
 
-yard_point yard_point_local(const yard_nav_grid *nav, yard_point absolute, bool is_unit_centre)
+/* The y of a floor's plane in the stack. */
+static inline double floor_offset(const yard_nav_grid *nav, int32_t floor)
+{
+    const bool has_shifted_rows = yard_nav_is_hex(nav) && !yard_grid_shifts_columns(nav->layout);
+    return (double)floor * nav->floors.pitch * (has_shifted_rows ? YARD_HEX_LINE_SPACING : 1);
+}
+
+yard_point yard_point_local(const yard_nav_grid *nav, yard_absolute_point absolute,
+                            bool is_unit_centre)
 {
     double inset = is_unit_centre ? nav->shape.inset : 0;
-    yard_point point = yard_point_minus(absolute, origin_of(nav));
-    point = (yard_point){point.x - inset, point.y - inset};
+    yard_point point = yard_point_minus(yard_point_coordinates(absolute), origin_of(nav));
+    point = (yard_point){point.x - inset, point.y - inset + floor_offset(nav, absolute.floor)};
     yard_point centre = yard_plane_centre(nav->layout, yard_plane_cell(nav->layout, point));
     bool is_centre = fabs(point.x - centre.x) < YARD_POINT_ROUNDING &&
                      yard_distance(point, centre) < YARD_POINT_ROUNDING;
     return is_centre ? centre : point;
 }
 
-yard_point yard_point_absolute(const yard_nav_grid *nav, yard_point local, bool is_unit_centre)
+yard_absolute_point yard_point_absolute(const yard_nav_grid *nav, yard_point local,
+                                        bool is_unit_centre)
 {
-    return yard_point_plus(origin_of(nav), is_unit_centre ? yard_unit_centre_at(nav, local) : local,
-                           1);
+    const int32_t floor = yard_floor_of(nav->floors, yard_plane_cell(nav->layout, local));
+    local.y -= floor_offset(nav, floor);
+    return yard_point_with_floor(
+        yard_point_plus(origin_of(nav), is_unit_centre ? yard_unit_centre_at(nav, local) : local,
+                        1),
+        floor);
 }
 
-bool yard_nav_holds_point(const yard_nav_grid *nav, yard_point absolute)
+bool yard_nav_holds_point(const yard_nav_grid *nav, yard_absolute_point absolute)
 {
     const double far = 2.0 * YARD_MAX_COORDINATE;
     return fabs(absolute.x) < far && fabs(absolute.y) < far &&
-           yard_rect_holds(yard_nav_cells(nav),
+           yard_layers_have_floor(nav->layers, absolute.floor) &&
+           yard_rect_holds(yard_nav_floor_cells(nav, absolute.floor),
                            yard_plane_cell(nav->layout, yard_point_local(nav, absolute, false)));
 }
 
-bool yard_nav_touches_point(const yard_nav_grid *nav, yard_point absolute)
+bool yard_nav_touches_point(const yard_nav_grid *nav, yard_absolute_point absolute)
 {
     bool touches = yard_nav_holds_point(nav, absolute);
     for (unsigned direction = 0; !touches && direction < YARD_DIRECTIONS; direction++) {
         yard_point aside = {yard_step(direction).x, yard_step(direction).y};
-        touches = yard_nav_holds_point(nav, yard_point_plus(absolute, aside, YARD_POINT_ROUNDING));
+        aside = yard_point_plus(yard_point_coordinates(absolute), aside, YARD_POINT_ROUNDING);
+        touches = yard_nav_holds_point(nav, yard_point_with_floor(aside, absolute.floor));
     }
     return touches;
 }

@@ -3,6 +3,7 @@
  * Points here are local: they are counted from the world's top-left cell, and a unit that is placed
  * on a cell is at that cell's centre, whatever its size. */
 #pragma once
+#include "maps/base/absolute_point.h"
 #include "maps/base/plane.h"
 #include "maps/nav/grid.h"
 
@@ -11,14 +12,16 @@
 
 /* An absolute point is in the plane of maps/base/frame.h, and may be the centre of the unit itself.
  * One that is a cell's centre but for rounding becomes that centre. */
-yard_point yard_point_local(const yard_nav_grid *nav, yard_point absolute, bool is_unit_centre);
-yard_point yard_point_absolute(const yard_nav_grid *nav, yard_point local, bool is_unit_centre);
+yard_point yard_point_local(const yard_nav_grid *nav, yard_absolute_point absolute,
+                            bool is_unit_centre);
+yard_absolute_point yard_point_absolute(const yard_nav_grid *nav, yard_point local,
+                                        bool is_unit_centre);
 
 /* Whether an absolute point, which need not be finite, is over a cell of the world. */
-bool yard_nav_holds_point(const yard_nav_grid *nav, yard_point absolute);
+bool yard_nav_holds_point(const yard_nav_grid *nav, yard_absolute_point absolute);
 
 /* The same, or on its border but for rounding. */
-bool yard_nav_touches_point(const yard_nav_grid *nav, yard_point absolute);
+bool yard_nav_touches_point(const yard_nav_grid *nav, yard_absolute_point absolute);
 
 /* Where the unit's own centre is among the real walls. */
 static inline yard_point yard_unit_centre_at(const yard_nav_grid *nav, yard_point point)

@@ -36,7 +36,7 @@ typedef struct {
     yard_cell_set opened, toggled; /* places that would be closed, and those to build again */
     /* What the arrays of a yard_path point into. */
     YARD_ARRAY(yard_absolute_cell) points;
-    YARD_ARRAY(yard_point) plane_points;
+    YARD_ARRAY(yard_absolute_point) plane_points;
     YARD_ARRAY(yard_path_link) links;
     yard_breach_list breaches;
 } yard_path_scratch;

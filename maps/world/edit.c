@@ -210,7 +210,7 @@ static yard_status switch_or_remove(editor *edit, const yard_change *change)
 {
     const yard_feature *old = find_named(edit, change->feature->name);
     if (!old)
-        return REFUSE(edit, YARD_ERR_INVALID, "there is no area, link or fence \"%s\"",
+        return REFUSE(edit, YARD_ERR_INVALID, "there is no area, link, fence or ramp \"%s\"",
                       change->feature->name);
     if (change->action == YARD_REMOVE)
         return yard_pace_status(&edit->pace, replace(edit, old, NULL));

@@ -123,6 +123,11 @@ int32_t yard_snapshot_floors(const yard_snapshot *snapshot)
     return snapshot->layers.floors.count;
 }
 
+bool yard_snapshot_holds(const yard_snapshot *snapshot, yard_absolute_cell cell)
+{
+    return yard_layers_hold(&snapshot->layers, cell);
+}
+
 yard_up yard_snapshot_up(const yard_snapshot *snapshot)
 {
     return snapshot->layers.up;

@@ -54,6 +54,7 @@ void yard_snapshot_release(yard_snapshot *snapshot);
 
 yard_rect yard_snapshot_bounds(const yard_snapshot *snapshot);
 int32_t yard_snapshot_floors(const yard_snapshot *snapshot);
+bool yard_snapshot_holds(const yard_snapshot *snapshot, yard_absolute_cell cell);
 yard_up yard_snapshot_up(const yard_snapshot *snapshot);
 yard_grid yard_snapshot_grid(const yard_snapshot *snapshot);
 yard_frame yard_snapshot_frame(const yard_snapshot *snapshot);

@@ -105,14 +105,15 @@ static bool keep_path(pathyard_engine *engine, const yard_path *path)
         !YARD_RESERVE(engine->breaches, path->breach_count))
         return yard_handle_fail(engine, "overloaded: out of memory");
     for (size_t i = 0; i < path->point_count; i++)
-        engine->points.items[i] = yard_point_out(yard_job_path_point(&engine->job, 0, path, i));
+        engine->points.items[i] =
+            yard_point_out(yard_job_path_point(&engine->job, 0, path, i).point);
     for (size_t i = 0; i < path->link_count; i++)
         engine->links.items[i] = (pathyard_link){path->links[i].name, path->links[i].at};
     for (size_t i = 0; i < path->breach_count; i++) {
         yard_breach breach = path->breaches[i];
         const yard_world_units *world = yard_job_units(&engine->job);
-        yard_point at =
-            world ? yard_cell_to_world(world, breach.at) : (yard_point){breach.at.x, breach.at.y};
+        yard_point at = world ? yard_cell_to_world(world, breach.at).point
+                              : (yard_point){breach.at.x, breach.at.y};
         engine->breaches.items[i] = (pathyard_breach){breach.name, yard_point_out(at)};
     }
     engine->answer =

@@ -83,11 +83,12 @@ bool yard_handle_set_positions(pathyard_engine *engine, const yard_option_row *r
         if (!positions || (double)count > row->max)
             return true;
         if (!allocate_list(engine, target, row->value, count, sizeof(yard_absolute_cell)) ||
-            !allocate_list(engine, target, row->point, count, sizeof(yard_point)))
+            !allocate_list(engine, target, row->point, count, sizeof(yard_absolute_point)))
             return false;
     }
     for (size_t i = 0; i < count; i++)
-        if (!yard_row_set_position(row, &engine->job.units, target, i, yard_point_in(positions[i])))
+        if (!yard_row_set_position(row, &engine->job.units, target, i,
+                                   (yard_world_position){yard_point_in(positions[i]), 0}))
             return yard_handle_fail(engine, "overloaded: out of memory");
     return true;
 }

@@ -1,4 +1,6 @@
 /* Updates sent for simulated walkers, with and without their routes. */
+#include <stdlib.h>
+
 #include "tests/bench/bench.h"
 #include "tests/support/rig.h"
 #include "tests/support/walker.h"
@@ -17,11 +19,15 @@ static void count_updates(rig *engine, const scenario *loaded, double noise, dou
         yard_path path;
         if (yard_path_find(engine->nav, engine->searcher, &query, &path) != YARD_OK)
             continue;
+        yard_point *points = calloc(path.point_count, sizeof *points);
+        for (size_t at = 0; at < path.point_count; at++)
+            points[at] = yard_point_coordinates(path.plane_points[at]);
         for (size_t knows_route = 0; knows_route < 2; knows_route++) {
             rng random = {i};
-            walker person = walker_start(path.plane_points, path.point_count, noise, &random);
+            walker person = walker_start(points, path.point_count, noise, &random);
             updates[knows_route] += walker_count_updates(person, knows_route, threshold, &worst);
         }
+        free(points);
     }
     printf("%9.2f %6.2f %15zu %8zu %6.0f%% %12.4f\n", threshold, noise, updates[0], updates[1],
            100 - 100.0 * (double)updates[1] / (double)updates[0], worst);

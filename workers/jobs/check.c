@@ -6,7 +6,7 @@ enum { CHECKS_PER_SLICE = 256, MAX_POINTS = 100000 };
 
 typedef struct {
     yard_absolute_cell *cells; /* NULL in world coordinates, or if a number has a fraction */
-    yard_point *points;
+    yard_absolute_point *points;
     size_t count;
 } stored_path;
 
@@ -16,15 +16,6 @@ typedef struct {
     yard_mode mode;
     bool one_turn;
 } check_request;
-
-static bool read_point(yard_json value, yard_point *point)
-{
-    if (!value.world)
-        return yard_json_point(value, INFINITY, point);
-    bool ok = yard_json_position(value, point);
-    *point = yard_point_from_world(value.world, *point);
-    return ok;
-}
 
 static bool read_path(yard_json list, void *target)
 {
@@ -37,8 +28,8 @@ static bool read_path(yard_json list, void *target)
         return yard_refuse_for_memory(list.fault);
     bool has_cells = !list.world;
     for (size_t i = 0; i < path->count; i++) {
-        yard_point *point = &path->points[i];
-        if (!read_point(yard_json_item(&list, i), point))
+        yard_absolute_point *point = &path->points[i];
+        if (!yard_json_absolute_point(yard_json_item(&list, i), point))
             return false;
         has_cells &= point->x == floor(point->x) && point->y == floor(point->y);
     }
@@ -82,7 +73,7 @@ static yard_status judge(yard_job *job, const stored_path *path, yard_searcher *
     if (!verdict->is_valid && yard_stop_asked(job->spec.stop))
         return YARD_STOPPED;
     for (size_t i = 0; i < path->count; i++)
-        if (!yard_bounds_hold(yard_snapshot_bounds(job->world.snapshot), path->cells[i]))
+        if (!yard_snapshot_holds(job->world.snapshot, path->cells[i]))
             return YARD_OUT_OF_BOUNDS;
     return YARD_OK;
 }

@@ -12,6 +12,7 @@ typedef struct {
     yard_field_query common;
     bool has_region;
     yard_rect region;
+    int32_t floor;
     yard_absolute_cell *at; /* NULL if the fields are stored */
     size_t at_count;
     yard_field_leases leases;
@@ -53,6 +54,7 @@ static const yard_option_row rows[] = {
      .help = "lead cut-off cells as near as they can get"},
     {"region", YARD_OPTION_RECT, IN(region), .help = "only this part of the field",
      .argument = "X,Y,W,H", .given = IN(has_region), .unit = YARD_UNIT_POSITION},
+    {YARD_REGION_FLOOR(IN(floor))},
     {"format", YARD_OPTION_CHOICE, IN(common.format), .help = "what each cell holds",
      .choices = "direction heading cost", .argument = "FORMAT"},
     {"at", YARD_OPTION_CELLS, IN(at), .help = "only the values at these cells",
@@ -79,7 +81,8 @@ static double scale_of(const yard_job *job)
 static yard_field_store_name name_of(const yard_job *job, const yard_field_query *query,
                                      yard_rect rect)
 {
-    const int32_t region[] = {rect.x, rect.y, rect.width, rect.height};
+    const int32_t region[] = {rect.x, rect.y, rect.width, rect.height,
+                              ((const request *)job->request)->floor};
     yard_hash hash = yard_hash_extend(yard_field_name(job->nav, query), region, sizeof region);
     double scale = scale_of(job);
     if (scale != 1)
@@ -96,7 +99,7 @@ static bool open_leases(yard_job *job, yard_searcher *searcher)
     request *asked = job->request;
     if (asked->at)
         return true;
-    if (!yard_job_clip_region(job, asked->has_region, &asked->region))
+    if (!yard_job_clip_region(job, asked->has_region, &asked->region, asked->floor))
         return false;
     yard_field_store_name *names = calloc(job->item_count + 1, sizeof *names);
     if (!names)
@@ -204,9 +207,9 @@ static yard_status store(yard_job *job, yard_field *field, yard_status opened,
     uint8_t *bytes = opened == YARD_OK ? malloc(asked->leases.terms.bytes) : NULL;
     yard_status status = opened;
     if (opened == YARD_OK)
-        status =
-            bytes ? yard_field_read_region(field, job->nav, asked->region, 0, bytes, job->spec.stop)
-                  : YARD_ERR_NOMEM;
+        status = bytes ? yard_field_read_region(field, job->nav, asked->region, asked->floor, bytes,
+                                                job->spec.stop)
+                       : YARD_ERR_NOMEM;
     if (status == YARD_OK)
         status = scale_costs(job, bytes, asked->leases.terms.bytes);
     if (status != YARD_OK) {
@@ -236,7 +239,7 @@ static bool put_stored(yard_job *job, size_t item, yard_searcher *searcher, yard
         yard_begin_result(out, YARD_ANSWER_OK);
         yard_add_string(out, "key",
                         yard_field_store_key_of(job->site->store->partition, name).text);
-        yard_add_region(out, asked->region);
+        yard_add_region(out, asked->region, asked->floor);
         if (out->world)
             yard_add_grid(job, out);
         yard_add_integer(out, "ttl_ms", (int64_t)asked->leases.terms.ttl_ms);

@@ -105,17 +105,17 @@ static void put_marks(yard_text *out, const char *key, const yard_formation_mark
     for (const yard_formation_mark *mark = marks; mark < marks + count; mark++) {
         yard_begin_array(out, NULL);
         yard_add_length(out, NULL, mark->distance);
-        yard_add_point_items(out, mark->point);
+        yard_add_point_items(out, yard_point_with_floor(mark->point, 0));
         yard_end_array(out);
     }
     yard_end_array(out);
 }
 
-static yard_point centre_at(const yard_job *job, size_t unit, yard_absolute_cell cell)
+static yard_absolute_point centre_at(const yard_job *job, size_t unit, yard_absolute_cell cell)
 {
     double half =
         yard_formation_size_of(&((const yard_formation_job *)job->request)->asked, unit) / 2.0;
-    return (yard_point){cell.x + half, cell.y + half};
+    return (yard_absolute_point){cell.x + half, cell.y + half, cell.floor};
 }
 
 static bool put_orders(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
@@ -151,8 +151,8 @@ static void put_route_and_timetable(yard_job *job, yard_text *out)
         const yard_formation_stage *stage = &formation->stages[i];
         yard_begin_object(out, NULL);
         yard_add_length(out, "distance", stage->distance);
-        yard_add_point(out, "left", stage->left);
-        yard_add_point(out, "right", stage->right);
+        yard_add_point(out, "left", yard_point_with_floor(stage->left, 0));
+        yard_add_point(out, "right", yard_point_with_floor(stage->right, 0));
         yard_add_number(out, "stagger", stage->stagger);
         yard_end_object(out);
     }

@@ -5,7 +5,7 @@
 
 typedef struct {
     yard_text *out;
-    bool only_inactive;
+    bool only_inactive, are_ramps;
 } name_list;
 
 static bool put_name(void *context, const yard_feature *feature)
@@ -13,7 +13,8 @@ static bool put_name(void *context, const yard_feature *feature)
     const name_list *list = context;
     bool is_listed_already = feature->traits.kind == YARD_PROFILE &&
                              strcmp(feature->name, yard_default_profile.name) == 0;
-    if (!is_listed_already && (!list->only_inactive || feature->traits.is_off))
+    if (!is_listed_already && list->are_ramps == (bool)feature->traits.fence.is_ramp &&
+        (!list->only_inactive || feature->traits.is_off))
         yard_add_string(list->out, NULL, feature->name);
     return true;
 }
@@ -23,20 +24,24 @@ static void put_features(const yard_snapshot *snapshot, yard_text *out)
     static const struct {
         yard_feature_kind kind;
         const char *key;
-    } lists[] = {{YARD_PROFILE, "profiles"},
-                 {YARD_AREA, "areas"},
-                 {YARD_LINK, "links"},
-                 {YARD_FENCE, "fences"}};
+        bool are_ramps;
+    } lists[] = {{YARD_PROFILE, "profiles", false},
+                 {YARD_AREA, "areas", false},
+                 {YARD_LINK, "links", false},
+                 {YARD_FENCE, "fences", false},
+                 {YARD_FENCE, "ramps", true}};
     for (size_t i = 0; i < YARD_COUNT_OF(lists); i++) {
         yard_begin_array(out, lists[i].key);
         if (lists[i].kind == YARD_PROFILE)
             yard_add_string(out, NULL, yard_default_profile.name);
-        yard_snapshot_each(snapshot, lists[i].kind, put_name, &(name_list){out, false});
+        yard_snapshot_each(snapshot, lists[i].kind, put_name,
+                           &(name_list){out, false, lists[i].are_ramps});
         yard_end_array(out);
     }
     yard_begin_array(out, "inactive");
     for (size_t i = 0; i < YARD_COUNT_OF(lists); i++)
-        yard_snapshot_each(snapshot, lists[i].kind, put_name, &(name_list){out, true});
+        yard_snapshot_each(snapshot, lists[i].kind, put_name,
+                           &(name_list){out, true, lists[i].are_ramps});
     yard_end_array(out);
 }
 
@@ -45,6 +50,7 @@ static void put_info(yard_job *job, yard_text *out)
     yard_rect bounds = yard_snapshot_bounds(job->world.snapshot);
     yard_add_integer(out, "width", bounds.width);
     yard_add_integer(out, "height", bounds.height);
+    yard_add_integer(out, "floors", yard_snapshot_floors(job->world.snapshot));
     yard_add_numbers(out, "origin", (double[]){bounds.x, bounds.y}, 2);
     yard_add_grid(job, out);
     yard_frame frame = yard_snapshot_frame(job->world.snapshot);

@@ -104,11 +104,16 @@ void yard_job_prepare(yard_job *job, yard_searcher *searcher)
         yard_job_check(job, YARD_ERR_NOMEM);
 }
 
+static bool has_floors(const yard_job *job)
+{
+    return job->world.snapshot && yard_snapshot_floors(job->world.snapshot) > 1;
+}
+
 void yard_job_run_slice(yard_job *job, size_t slice, yard_searcher *searcher)
 {
     yard_searcher_set_stop_check(searcher, yard_job_should_stop, job);
     /* Written here and stored at the end, since neighbouring slices share a cache line. */
-    yard_text out = {.world = yard_job_units(job)};
+    yard_text out = {.world = yard_job_units(job), .has_floors = has_floors(job)};
     size_t first = slice * job->items_per_slice;
     for (size_t item = first; item < first + job->items_per_slice && item < job->item_count;
          item++) {
@@ -132,6 +137,7 @@ static void put_success(yard_job *job)
     enum { ROOM_AROUND_ITEMS = 256 };
     yard_text *reply = &job->reply;
     reply->world = yard_job_units(job);
+    reply->has_floors = has_floors(job);
     reply->out_of_memory = !YARD_RESERVE(reply->bytes, job->reply_bytes + ROOM_AROUND_ITEMS);
     yard_put_opening(reply, job->entry.id);
     yard_add_string(reply, "status", "ok");

@@ -15,7 +15,7 @@ typedef struct {
     yard_absolute_cell *ends[2];
     size_t counts[2];
     /* In world coordinates: each end's position, and the cost between that and its cell. */
-    yard_point *positions[2];
+    yard_absolute_point *positions[2];
     double *placing_costs[2];
     /* The job's items are the ends of this kind. Each fills a line of `costs`. */
     int outer;
@@ -102,9 +102,9 @@ static double with_true_ends(const request *asked, size_t source, size_t target,
 {
     if (!asked->placing_costs[SOURCES] || isinf(cost))
         return cost;
-    yard_point apart =
-        yard_point_minus(asked->positions[SOURCES][source], asked->positions[TARGETS][target]);
-    if (apart.x == 0 && apart.y == 0)
+    const yard_absolute_point from = asked->positions[SOURCES][source];
+    const yard_absolute_point to = asked->positions[TARGETS][target];
+    if (from.x == to.x && from.y == to.y && from.floor == to.floor)
         return 0;
     return cost + asked->placing_costs[SOURCES][source] + asked->placing_costs[TARGETS][target];
 }

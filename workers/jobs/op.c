@@ -83,8 +83,13 @@ bool yard_job_refuse(yard_job *job, yard_fault_code code, const char *format, ..
     return yard_job_fail(job, &fault);
 }
 
-bool yard_job_clip_region(yard_job *job, bool was_given, yard_rect *region)
+bool yard_job_clip_region(yard_job *job, bool was_given, yard_rect *region, int32_t floor)
 {
+    const int32_t floors = yard_snapshot_floors(job->world.snapshot);
+    if (floor >= floors)
+        return yard_job_refuse(job, YARD_BAD_REQUEST,
+                               "floor: the world has no floor %d; its last is %d", floor,
+                               floors - 1);
     yard_rect bounds = yard_snapshot_bounds(job->world.snapshot);
     *region = was_given ? yard_rect_overlap(*region, bounds) : bounds;
     return !yard_rect_empty(*region) ||

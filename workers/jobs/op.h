@@ -168,8 +168,13 @@ __attribute__((format(printf, 3, 4))) bool yard_job_refuse(yard_job *job, yard_f
 bool yard_job_check(yard_job *job, yard_status status);
 
 /* Clips a `region` to the world, or makes it the world if none was given. Fails the job if no cell
- * is left. */
-bool yard_job_clip_region(yard_job *job, bool was_given, yard_rect *region);
+ * is left, or if the world lacks the floor. */
+bool yard_job_clip_region(yard_job *job, bool was_given, yard_rect *region, int32_t floor);
+
+/* What the row for a region's `floor` holds, given its int32_t member. */
+#define YARD_REGION_FLOOR(member)                                                                  \
+    "floor", YARD_OPTION_INTEGER, member, .help = "the floor of the region",                       \
+                                          .max = YARD_MAX_FLOORS - 1, .argument = "FLOOR"
 
 /* Adds the world's `grid`. */
 void yard_add_grid(const yard_job *job, yard_text *out);

@@ -4,7 +4,7 @@
 
 typedef struct {
     yard_absolute_cell from, to;
-    yard_point points[2]; /* of those, in world coordinates */
+    yard_absolute_point points[2]; /* of those, in world coordinates */
 } pair;
 
 static const yard_option_row pair_rows[] = {

@@ -134,8 +134,8 @@ yard_status yard_job_find_path(yard_job *job, size_t item, yard_searcher *search
 
 /* The position that one of a query's cells was read from. Only queries have positions, so they are
  * listed in the order of the queries. */
-static const yard_point *position_of(const yard_job *job, size_t item,
-                                     const yard_absolute_cell *cell)
+static const yard_world_position *position_of(const yard_job *job, size_t item,
+                                              const yard_absolute_cell *cell)
 {
     const yard_path_query *query = query_at(job, item);
     const yard_unplaced *positions = job->units.unplaced.items;
@@ -158,8 +158,8 @@ static const yard_point *position_of(const yard_job *job, size_t item,
 
 /* If a point is the query's start or goal, that as it was given: the way through the plane would
  * change its last digits. Otherwise NULL. */
-static const yard_point *given_point(const yard_job *job, size_t item, const yard_path *path,
-                                     size_t index)
+static const yard_world_position *given_point(const yard_job *job, size_t item,
+                                              const yard_path *path, size_t index)
 {
     const yard_path_query *query = query_at(job, item);
     if (index == 0 && path->starts_at_position)
@@ -170,17 +170,18 @@ static const yard_point *given_point(const yard_job *job, size_t item, const yar
     return position_of(job, item, goal->cells ? &goal->cells[path->goal] : &goal->to);
 }
 
-yard_point yard_job_path_point(const yard_job *job, size_t item, const yard_path *path,
-                               size_t index)
+yard_world_position yard_job_path_point(const yard_job *job, size_t item, const yard_path *path,
+                                        size_t index)
 {
-    const yard_point *given = given_point(job, item, path, index);
+    const yard_world_position *given = given_point(job, item, path, index);
     if (given)
         return *given;
     const yard_world_units *world = yard_job_units(job);
     if (path->plane_points)
-        return yard_point_to_world(world, path->plane_points[index]);
+        return yard_position_to_world(world, path->plane_points[index]);
     yard_absolute_cell cell = path->points[index];
-    return world ? yard_cell_to_world(world, cell) : (yard_point){cell.x, cell.y};
+    return world ? yard_cell_to_world(world, cell)
+                 : (yard_world_position){{cell.x, cell.y}, cell.floor};
 }
 
 static void put_route(yard_job *job, size_t item, const yard_path *path, yard_text *out)
@@ -191,9 +192,9 @@ static void put_route(yard_job *job, size_t item, const yard_path *path, yard_te
     } else {
         yard_begin_array(out, "path");
         for (size_t i = 0; i < path->point_count && yard_job_meter_numbers(job, 2); i++) {
-            const yard_point *given = given_point(job, item, path, i);
+            const yard_world_position *given = given_point(job, item, path, i);
             if (given)
-                yard_add_exact_point(out, NULL, *given);
+                yard_add_exact_position(out, NULL, *given);
             else if (path->plane_points)
                 yard_add_point(out, NULL, path->plane_points[i]);
             else

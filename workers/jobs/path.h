@@ -18,5 +18,5 @@ yard_status yard_job_find_path(yard_job *job, size_t item, yard_searcher *search
                                yard_path *path);
 
 /* One of that path's cells or points, in the job's coordinates. */
-yard_point yard_job_path_point(const yard_job *job, size_t item, const yard_path *path,
-                               size_t index);
+yard_world_position yard_job_path_point(const yard_job *job, size_t item, const yard_path *path,
+                                        size_t index);

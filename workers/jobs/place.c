@@ -49,7 +49,8 @@ static bool place(yard_job *job, const yard_unplaced *value, unit_navs *navs)
     if (!nav || (is_spot && *is_spot))
         return !job->failed;
     return (yard_meter(job->spec.stop, PLACING_NS) &&
-            yard_place(nav, value->box.corner, value->member, job->spec.stop)) ||
+            yard_place(nav, yard_point_with_floor(value->box.corner, value->floor), value->member,
+                       job->spec.stop)) ||
            yard_job_check(job, YARD_STOPPED);
 }
 

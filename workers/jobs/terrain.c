@@ -4,6 +4,7 @@
 typedef struct {
     bool has_region, has_costs, has_portals;
     yard_rect region;
+    int32_t floor;
 } request;
 
 #define IN(member) YARD_MEMBER(request, member)
@@ -11,6 +12,7 @@ typedef struct {
 static const yard_option_row rows[] = {
     {"region", YARD_OPTION_RECT, IN(region), .help = "only this part of the world",
      .given = IN(has_region)},
+    {YARD_REGION_FLOOR(IN(floor))},
     {"costs", YARD_OPTION_FLAG, IN(has_costs), .help = "give the profile's costs, not terrain"},
     {"portals", YARD_OPTION_FLAG, IN(has_portals), .help = "also list the hierarchy's portals"},
 };
@@ -26,7 +28,7 @@ static bool count_rows(yard_job *job, yard_searcher *searcher)
 {
     (void)searcher;
     request *asked = job->request;
-    if (!yard_job_clip_region(job, asked->has_region, &asked->region))
+    if (!yard_job_clip_region(job, asked->has_region, &asked->region, asked->floor))
         return false;
     job->item_count = (size_t)asked->region.height;
     return true;
@@ -34,12 +36,14 @@ static bool count_rows(yard_job *job, yard_searcher *searcher)
 
 static void read_row(const yard_job *job, yard_rect row, uint16_t *cells)
 {
-    if (((const request *)job->request)->has_costs) {
-        yard_nav_read_costs(job->nav, (yard_absolute_cell){row.x, row.y, 0}, row.width, cells);
+    const request *asked = job->request;
+    if (asked->has_costs) {
+        yard_nav_read_costs(job->nav, (yard_absolute_cell){row.x, row.y, asked->floor}, row.width,
+                            cells);
         return;
     }
     uint8_t terrain[YARD_MAX_SIDE];
-    yard_snapshot_read(job->world.snapshot, row, 0, terrain);
+    yard_snapshot_read(job->world.snapshot, row, asked->floor, terrain);
     for (int32_t x = 0; x < row.width; x++)
         cells[x] = terrain[x];
 }
@@ -77,11 +81,12 @@ static void put_portal(void *context, yard_absolute_cell portal)
 static void put_region(yard_job *job, yard_text *out)
 {
     const request *asked = job->request;
-    yard_add_region(out, asked->region);
+    yard_add_region(out, asked->region, asked->floor);
     yard_add_grid(job, out);
     if (asked->has_portals) {
         yard_begin_array(out, "portals");
-        yard_nav_each_portal(job->nav, asked->region, put_portal, &(portal_list){job, out});
+        yard_nav_each_portal(job->nav, asked->region, asked->floor, put_portal,
+                             &(portal_list){job, out});
         yard_end_array(out);
     }
 }

@@ -26,7 +26,7 @@ typedef struct {
     yard_positions given; /* in cells, it is unused */
     yard_json shape;      /* the last of its shape fields */
     int shape_count;
-    bool is_active, is_breachable, has_penalty, has_diagonal;
+    bool is_active, is_breachable, has_penalty, has_diagonal, has_floor;
     feature_storage *storage;
 } draft;
 
@@ -106,7 +106,7 @@ static bool read_edges(yard_json list, void *target)
 {
     draft *read = target;
     return read->given.is_in_world ? yard_positions_read(list, &read->given, &read->change.shape)
-                                   : yard_edges_read(list, &read->change.shape);
+                                   : yard_edges_read(list, read->change.floor, &read->change.shape);
 }
 
 static bool read_link_end(yard_json value, void *target)
@@ -132,7 +132,7 @@ static bool read_shape(const yard_json *object, void *target)
     if (read->shape_count == 1)
         return read->given.is_in_world
                    ? yard_positions_read(read->shape, &read->given, &read->change.shape)
-                   : yard_shape_read(read->shape, &read->change.shape);
+                   : yard_shape_read(read->shape, read->has_floor, &read->change);
     return yard_json_refuse(*object, YARD_BAD_REQUEST,
                             "expected exactly one of rect, cells, circle, line and polygon");
 }
@@ -142,6 +142,13 @@ static bool finish_profile(const yard_json *object, void *target)
     (void)target;
     return !yard_json_at(object, "radius").value || !yard_json_at(object, "size").value ||
            yard_json_refuse(*object, YARD_BAD_REQUEST, "expected size or radius, not both");
+}
+
+static bool finish_ramp(const yard_json *object, void *target)
+{
+    (void)object;
+    ((draft *)target)->feature.traits.fence.is_ramp = true;
+    return true;
 }
 
 static bool finish_area(const yard_json *object, void *target)
@@ -162,7 +169,11 @@ static bool finish_area(const yard_json *object, void *target)
 #define TRAIT(member) IN(feature.traits.member)
 #define SHAPE(name, help_, schema) \
     {name, YARD_OPTION_CUSTOM, .help = (help_), .read = note_shape, .definition = (schema)}
+#define FLOOR \
+    {"floor", YARD_OPTION_INTEGER, IN(change.floor), "the floor that it lies on", \
+     .max = YARD_MAX_FLOORS - 1, .given = IN(has_floor)}
 #define SHAPES \
+    FLOOR, \
     SHAPE("rect", "a rectangle", "shape_rect"), \
     SHAPE("cells", "a list of cells", "positions"), \
     SHAPE("circle", "the cells within a radius of one", "shape_circle"), \
@@ -205,9 +216,15 @@ static const yard_option_row area_rows[] = {
 };
 
 static const yard_option_row fence_rows[] = {
+    FLOOR,
     {"edges", YARD_OPTION_CUSTOM, .help = "the pairs of cells that it separates",
      .required = true, .read = read_edges, .definition = "position_pairs"},
     {"opaque", YARD_OPTION_FLAG, TRAIT(fence.is_opaque), .help = "it blocks sight"},
+};
+
+static const yard_option_row ramp_rows[] = {
+    {"edges", YARD_OPTION_CUSTOM, .help = "the pairs of cells that it joins, on different floors",
+     .required = true, .read = read_edges, .definition = "position_pairs"},
 };
 
 static const yard_option_row link_rows[] = {
@@ -255,13 +272,15 @@ static const struct {
      sizeof(draft), YARD_ROWS(area_rows), &placed, finish_area}},
     {YARD_PLACE, YARD_FENCE, {"fence", "Adds or replaces a thin wall.",
      sizeof(draft), YARD_ROWS(fence_rows), .base = &placed}},
+    {YARD_PLACE, YARD_FENCE, {"ramp", "Adds or replaces ordinary steps between floors.",
+     sizeof(draft), YARD_ROWS(ramp_rows), &placed, finish_ramp}},
     {YARD_PLACE, YARD_LINK, {"link", "Adds or replaces a teleport, stair or ledge.",
      sizeof(draft), YARD_ROWS(link_rows), .base = &placed}},
     {YARD_PLACE, YARD_PROFILE, {"profile", "Adds or replaces a kind of unit.",
      sizeof(draft), YARD_ROWS(profile_rows), &named, finish_profile}},
-    {YARD_SWITCH, 0, {"switch", "Turns an area, link or fence off or on.",
+    {YARD_SWITCH, 0, {"switch", "Turns an area, link, fence or ramp off or on.",
      sizeof(draft), YARD_ROWS(switch_rows), .base = &named}},
-    {YARD_REMOVE, 0, {"remove", "Removes an area, link or fence.",
+    {YARD_REMOVE, 0, {"remove", "Removes an area, link, fence or ramp.",
      sizeof(draft), shared_rows, .base = &named}},
 };
 // clang-format on

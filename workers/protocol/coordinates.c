@@ -53,10 +53,18 @@ yard_box yard_box_from_world(const yard_world_units *world, yard_box box)
     return (yard_box){corner, yard_point_minus(far, corner)};
 }
 
-yard_absolute_cell yard_world_cell_under(const yard_world_units *world, yard_point point)
+yard_absolute_point yard_position_from_world(const yard_world_units *world,
+                                             yard_world_position position)
 {
-    yard_cell cell = yard_plane_cell(world->grid, point);
-    return (yard_absolute_cell){cell.x, cell.y, 0};
+    const bool is_floor = position.level >= 0 && position.level < YARD_MAX_FLOORS;
+    return yard_point_with_floor(yard_point_from_world(world, position.point),
+                                 is_floor ? (int32_t)position.level : YARD_MAX_FLOORS);
+}
+
+yard_absolute_cell yard_world_cell_under(const yard_world_units *world, yard_absolute_point point)
+{
+    yard_cell cell = yard_plane_cell(world->grid, yard_point_coordinates(point));
+    return (yard_absolute_cell){cell.x, cell.y, point.floor};
 }
 
 static yard_point within_reach(yard_point point)
@@ -71,10 +79,17 @@ yard_rect yard_world_cells_under(const yard_world_units *world, yard_box box)
                             within_reach(yard_point_plus(box.corner, box.size, 1)));
 }
 
-yard_point yard_cell_to_world(const yard_world_units *world, yard_absolute_cell cell)
+yard_world_position yard_position_to_world(const yard_world_units *world, yard_absolute_point point)
+{
+    return (yard_world_position){yard_point_to_world(world, yard_point_coordinates(point)),
+                                 point.floor};
+}
+
+yard_world_position yard_cell_to_world(const yard_world_units *world, yard_absolute_cell cell)
 {
     yard_point centre = yard_plane_centre(world->grid, yard_coordinates(cell));
-    return yard_point_to_world(world, yard_point_plus(centre, world->unit_centre, 1));
+    return yard_position_to_world(
+        world, yard_point_with_floor(yard_point_plus(centre, world->unit_centre, 1), cell.floor));
 }
 
 /* On hexes it allows for lines of both kinds, shifted and not. */

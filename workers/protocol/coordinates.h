@@ -2,6 +2,7 @@
  * of json.h and the writers of text.h convert with these functions, so all the code between them
  * sees only cells and the plane. */
 #pragma once
+#include "maps/base/absolute_point.h"
 #include "maps/base/array.h"
 #include "maps/world/snapshot.h"
 
@@ -11,6 +12,12 @@ typedef enum { YARD_IN_CELLS, YARD_IN_WORLD } yard_coordinate_system;
 /* Both numbers of the point that stands for a position which is not finite. It is outside every
  * world, and no other position is as far. */
 #define YARD_NOWHERE 0x1p29
+
+/* In the game's units. */
+typedef struct {
+    yard_point point; /* as seen from above */
+    double level;     /* its height in a world that has heights, and otherwise its floor */
+} yard_world_position;
 
 /* A rectangle whose numbers may have fractions. */
 typedef struct {
@@ -26,10 +33,11 @@ static inline bool yard_box_is_valid(yard_box box)
 /* A value that depends on the unit, and so cannot be converted until its profile is known. */
 typedef struct {
     const struct yard_option_row *row;
-    void *target;        /* the row's struct */
-    void *member;        /* the cell or rectangle to set */
-    yard_box box;        /* in the plane; a position has no size */
-    yard_point as_given; /* a position in the game's units, for a reply to repeat exactly */
+    void *target; /* the row's struct */
+    void *member; /* the cell or rectangle to set */
+    yard_box box; /* in the plane; a position has no size */
+    int32_t floor;
+    yard_world_position as_given; /* for a reply to repeat exactly */
 } yard_unplaced;
 
 typedef struct {
@@ -47,10 +55,12 @@ yard_world_units yard_world_units_of(const yard_snapshot *snapshot);
  * number: with cells of 0.1, the position 0.3 is on an edge, and a distance of 0.3 is 3 cells. */
 double yard_length_from_world(const yard_world_units *world, double length);
 yard_point yard_point_from_world(const yard_world_units *world, yard_point position);
+yard_absolute_point yard_position_from_world(const yard_world_units *world,
+                                             yard_world_position position);
 yard_box yard_box_from_world(const yard_world_units *world, yard_box box);
 
-/* The cell under a point that yard_point_from_world gave. */
-yard_absolute_cell yard_world_cell_under(const yard_world_units *world, yard_point point);
+/* The cell under a point that yard_position_from_world gave. */
+yard_absolute_cell yard_world_cell_under(const yard_world_units *world, yard_absolute_point point);
 
 /* The least rectangle that holds the cells which a box in the plane overlaps, as for an edit. */
 yard_rect yard_world_cells_under(const yard_world_units *world, yard_box box);
@@ -66,8 +76,12 @@ static inline yard_point yard_point_to_world(const yard_world_units *world, yard
     return world ? yard_frame_from_plane(world->frame, point) : point;
 }
 
+/* Likewise. */
+yard_world_position yard_position_to_world(const yard_world_units *world,
+                                           yard_absolute_point point);
+
 /* The position of a unit that is placed in the cell. */
-yard_point yard_cell_to_world(const yard_world_units *world, yard_absolute_cell cell);
+yard_world_position yard_cell_to_world(const yard_world_units *world, yard_absolute_cell cell);
 
 /* The box around a rectangle's cells, moved by `unit_centre`. */
 yard_box yard_rect_to_world(const yard_world_units *world, yard_rect rect);

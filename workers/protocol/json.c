@@ -242,33 +242,54 @@ static bool is_coordinate(const json_t *value, double *number)
     return json_is_number(value) || json_is_null(value);
 }
 
-bool yard_json_position(yard_json value, yard_point *position)
+/* Whether it is a list of two values, or of three whose last is a floor, which it then sets. */
+static bool is_pair_or_has_floor(const json_t *list, int32_t *floor)
 {
-    return (json_array_size(value.value) == 2 &&
-            is_coordinate(json_array_get(value.value, 0), &position->x) &&
-            is_coordinate(json_array_get(value.value, 1), &position->y)) ||
-           expected(value, "[x, y]");
-}
-
-static bool read_cell_under(yard_json value, yard_absolute_cell *cell)
-{
-    yard_point position = {0};
-    if (!yard_json_position(value, &position))
-        return false;
-    *cell = yard_world_cell_under(value.world, yard_point_from_world(value.world, position));
+    int64_t number;
+    if (json_array_size(list) != 3 || !is_integer(json_array_get(list, 2), &number))
+        return json_array_size(list) == 2;
+    *floor = clamped(number);
     return true;
 }
 
-bool yard_json_cell(yard_json value, yard_absolute_cell *cell)
+#define CELL_FORMS "[x, y] or [x, y, floor]"
+
+bool yard_json_position(yard_json value, yard_world_position *position)
 {
-    if (value.world)
-        return read_cell_under(value, cell);
+    int32_t floor = 0;
+    const bool ok = is_pair_or_has_floor(value.value, &floor) &&
+                    is_coordinate(json_array_get(value.value, 0), &position->point.x) &&
+                    is_coordinate(json_array_get(value.value, 1), &position->point.y);
+    position->level = floor;
+    return ok || expected(value, CELL_FORMS);
+}
+
+bool yard_json_absolute_point(yard_json value, yard_absolute_point *point)
+{
+    if (value.world) {
+        yard_world_position position = {0};
+        if (!yard_json_position(value, &position))
+            return false;
+        *point = yard_position_from_world(value.world, position);
+        return true;
+    }
+    const json_t *x = json_array_get(value.value, 0);
+    const json_t *y = json_array_get(value.value, 1);
+    *point = (yard_absolute_point){json_number_value(x), json_number_value(y), 0};
+    return (is_pair_or_has_floor(value.value, &point->floor) && json_is_number(x) &&
+            json_is_number(y)) ||
+           expected(value, CELL_FORMS);
+}
+
+bool yard_json_cell_on(yard_json value, int32_t floor, yard_absolute_cell *cell)
+{
     int64_t x;
     int64_t y;
-    if (json_array_size(value.value) != 2 || !is_integer(json_array_get(value.value, 0), &x) ||
+    if (!is_pair_or_has_floor(value.value, &floor) ||
+        !is_integer(json_array_get(value.value, 0), &x) ||
         !is_integer(json_array_get(value.value, 1), &y))
-        return expected(value, "[x, y]");
-    *cell = (yard_absolute_cell){clamped(x), clamped(y), 0};
+        return expected(value, CELL_FORMS);
+    *cell = (yard_absolute_cell){clamped(x), clamped(y), floor};
     return true;
 }
 

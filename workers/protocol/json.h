@@ -49,13 +49,21 @@ bool yard_json_name(yard_json value, yard_name *name);
 bool yard_json_integer(yard_json value, int64_t min, int64_t max, int64_t *number);
 bool yard_json_seed(yard_json value, int64_t *seed);
 
-/* Integers of any size; one that does not fit becomes a cell outside every world. In world
- * coordinates, the cell under a position. */
-bool yard_json_cell(yard_json value, yard_absolute_cell *cell);
+/* In cells only: [x, y, floor], or [x, y] on the floor given here. The integers may be of any size;
+ * one that does not fit makes a cell outside every world. */
+bool yard_json_cell_on(yard_json value, int32_t floor, yard_absolute_cell *cell);
+
+static inline bool yard_json_cell(yard_json value, yard_absolute_cell *cell)
+{
+    return yard_json_cell_on(value, 0, cell);
+}
+
+/* The same with fractions in x and y, or in world coordinates a position. */
+bool yard_json_absolute_point(yard_json value, yard_absolute_point *point);
 
 /* In world coordinates only. A position is left in the game's units, with NAN for null. A box is
  * [x, y, width, height], and is converted to the plane. */
-bool yard_json_position(yard_json value, yard_point *position);
+bool yard_json_position(yard_json value, yard_world_position *position);
 bool yard_json_box(yard_json value, yard_box *box);
 
 /* A distance, speed or cost, and a pair of them. The limits and the result are in cells. If the

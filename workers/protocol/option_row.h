@@ -75,7 +75,8 @@ typedef struct yard_option_row {
     /* These matter only in world coordinates. */
     yard_option_unit unit;
     int world_default; /* of a choice, if it is not 0 */
-    /* A yard_point that keeps a cell's position in the plane; for a list, an allocated array. */
+    /* A yard_absolute_point that keeps a cell's position in the plane; for a list, an allocated
+     * array. */
     yard_struct_member point;
     yard_struct_member unit_size; /* an int32_t: unless it is 0, in place of the profile's */
     yard_struct_member is_spot;   /* a bool: if true, no unit need fit at the position */
@@ -88,4 +89,4 @@ typedef struct yard_option_row {
 /* Sets a cell row's members from a position, as reading does; `index` is its place in a list, whose
  * arrays must be there. False if memory ran out. */
 bool yard_row_set_position(const yard_option_row *row, yard_world_units *world, void *target,
-                           size_t index, yard_point position);
+                           size_t index, yard_world_position position);

@@ -9,21 +9,25 @@ static void *slot_of(const yard_option_row *row, void *target, yard_struct_membe
 }
 
 bool yard_row_set_position(const yard_option_row *row, yard_world_units *world, void *target,
-                           size_t index, yard_point position)
+                           size_t index, yard_world_position position)
 {
-    yard_point point = yard_point_from_world(world, position);
+    yard_absolute_point point = yard_position_from_world(world, position);
     yard_absolute_cell *cell = slot_of(row, target, row->value, index * sizeof *cell);
     *cell = yard_world_cell_under(world, point);
     if (row->point.size)
-        *(yard_point *)slot_of(row, target, row->point, index * sizeof point) = point;
+        *(yard_absolute_point *)slot_of(row, target, row->point, index * sizeof point) = point;
     return row->unit != YARD_UNIT_POSITION ||
-           YARD_PUSH(world->unplaced,
-                     (yard_unplaced){row, target, cell, {.corner = point}, position});
+           YARD_PUSH(world->unplaced, (yard_unplaced){row,
+                                                      target,
+                                                      cell,
+                                                      {.corner = yard_point_coordinates(point)},
+                                                      point.floor,
+                                                      position});
 }
 
 bool yard_row_read_position(const yard_option_row *row, yard_json value, void *target, size_t index)
 {
-    yard_point position;
+    yard_world_position position;
     return yard_json_position(value, &position) &&
            (yard_row_set_position(row, value.world, target, index, position) ||
             yard_refuse_for_memory(value.fault));
@@ -51,11 +55,11 @@ bool yard_row_take_measure(const yard_option_row *row, yard_json value, void *ta
     if (!value.value)
         return true;
     if (row->type == YARD_OPTION_POINT) {
-        yard_point position;
+        yard_world_position position;
         if (!yard_json_position(value, &position))
             return false;
-        *(yard_point *)member = yard_point_from_world(value.world, position);
-        return true;
+        *(yard_point *)member = yard_point_from_world(value.world, position.point);
+        return position.level == 0 || yard_json_refuse(value, YARD_BAD_REQUEST, "expected [x, y]");
     }
     yard_unplaced region = {row, target, .member = member};
     return yard_json_box(value, &region.box) &&

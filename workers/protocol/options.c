@@ -67,8 +67,8 @@ static size_t item_size(const yard_option_row *row)
 
 static bool allocate_points(void *target, yard_struct_member member, size_t count)
 {
-    return !member.size ||
-           (*(yard_point **)yard_member_of(target, member) = calloc(count + 1, sizeof(yard_point)));
+    return !member.size || (*(yard_absolute_point **)yard_member_of(target, member) =
+                                calloc(count + 1, sizeof(yard_absolute_point)));
 }
 
 static bool read_item(const yard_option_row *row, yard_json value, void *target, void *item)

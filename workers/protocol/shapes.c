@@ -24,8 +24,9 @@ static bool read_circle(yard_json value, yard_shape *shape)
     return yard_json_real(yard_json_item(&value, 2), 0, YARD_MAX_COORDINATE, &shape->radius);
 }
 
-static bool read_points(yard_json value, yard_shape *shape)
+static bool read_points(yard_json value, bool has_floor, yard_change *change)
 {
+    yard_shape *shape = &change->shape;
     if (!yard_json_list(value, YARD_MAX_BODY_VALUES, &shape->point_count))
         return false;
     yard_absolute_cell *points = calloc(shape->point_count + 1, sizeof *points);
@@ -34,8 +35,14 @@ static bool read_points(yard_json value, yard_shape *shape)
         return yard_refuse_for_memory(value.fault);
     for (size_t i = 0; i < shape->point_count; i++) {
         yard_json point = yard_json_item(&value, i);
-        if (!yard_json_cell(point, &points[i]) || !yard_check_coordinates(point, points[i]))
+        if (!yard_json_cell_on(point, has_floor ? change->floor : 0, &points[i]) ||
+            !yard_check_coordinates(point, points[i]))
             return false;
+        if ((has_floor || i > 0) && points[i].floor != change->floor)
+            return yard_json_refuse(point, YARD_BAD_REQUEST,
+                                    "a shape lies on one floor, and this one on floor %d",
+                                    change->floor);
+        change->floor = points[i].floor;
     }
     return shape->point_count > 0 || shape->kind == YARD_SHAPE_CELLS ||
            yard_json_refuse(value, YARD_BAD_REQUEST, "expected at least one point");
@@ -46,15 +53,17 @@ yard_shape_kind yard_shape_kind_of(const char *key)
     return yard_word_index("rect cells circle line polygon", yard_bytes_of(key));
 }
 
-bool yard_shape_read(yard_json value, yard_shape *shape)
+bool yard_shape_read(yard_json value, bool has_floor, yard_change *change)
 {
+    yard_shape *shape = &change->shape;
     shape->kind = yard_shape_kind_of(value.key);
     if (shape->kind == YARD_SHAPE_RECT)
         return yard_json_rect(value, &shape->rect);
-    return shape->kind == YARD_SHAPE_CIRCLE ? read_circle(value, shape) : read_points(value, shape);
+    return shape->kind == YARD_SHAPE_CIRCLE ? read_circle(value, shape)
+                                            : read_points(value, has_floor, change);
 }
 
-bool yard_edges_read(yard_json list, yard_shape *shape)
+bool yard_edges_read(yard_json list, int32_t floor, yard_shape *shape)
 {
     size_t count = 0;
     if (!yard_json_list(list, YARD_MAX_BODY_VALUES, &count))
@@ -67,8 +76,8 @@ bool yard_edges_read(yard_json list, yard_shape *shape)
         yard_json edge = yard_json_item(&list, i);
         if (json_array_size(edge.value) != 2)
             return yard_json_refuse(edge, YARD_BAD_REQUEST, "expected [[x, y], [x, y]]");
-        if (!yard_json_cell(yard_json_item(&edge, 0), &points[2 * i]) ||
-            !yard_json_cell(yard_json_item(&edge, 1), &points[2 * i + 1]))
+        if (!yard_json_cell_on(yard_json_item(&edge, 0), floor, &points[2 * i]) ||
+            !yard_json_cell_on(yard_json_item(&edge, 1), floor, &points[2 * i + 1]))
             return false;
     }
     return true;

@@ -7,8 +7,8 @@
 
 #include "workers/protocol/decimal.h"
 
-enum { NUMBER_SIZE = 32, CELL_SIZE = 26, DECIMAL_SCALE = 100000 };
-enum { PAIR_SIZE = 2 * YARD_DECIMAL_SIZE + 3 };
+enum { NUMBER_SIZE = 32, CELL_SIZE = 38, DECIMAL_SCALE = 100000 };
+enum { PAIR_SIZE = 2 * YARD_DECIMAL_SIZE + 3, POSITION_SIZE = PAIR_SIZE + YARD_DECIMAL_SIZE + 1 };
 
 void yard_text_free(yard_text *text)
 {
@@ -299,24 +299,64 @@ void yard_add_vector(yard_text *text, const char *key, yard_point vector)
     add_pair(text, key, yard_point_times(vector, yard_length_to_world(text->world, 1)));
 }
 
-void yard_add_point(yard_text *text, const char *key, yard_point point)
+/* The numbers of a position that is already in the text's units. */
+static char *format_position(const yard_text *text, char *at, yard_world_position position)
 {
-    add_pair(text, key, yard_point_to_world(text->world, point));
+    at = format_measure(text, at, position.point.x);
+    *at++ = ',';
+    at = format_measure(text, at, position.point.y);
+    if (!text->has_floors)
+        return at;
+    *at++ = ',';
+    return format_measure(text, at, position.level);
 }
 
-void yard_add_point_items(yard_text *text, yard_point point)
+static void add_position(yard_text *text, const char *key, yard_world_position position)
 {
-    add_measures(text, yard_point_to_world(text->world, point));
+    char *at = begin_value(text, key, POSITION_SIZE);
+    if (!at)
+        return;
+    *at++ = '[';
+    close_with(text, format_position(text, at, position), ']');
+}
+
+static void add_position_items(yard_text *text, yard_world_position position)
+{
+    char *at = begin_value(text, NULL, POSITION_SIZE);
+    if (at)
+        close_at(text, format_position(text, at, position));
+}
+
+void yard_add_exact_position(yard_text *text, const char *key, yard_world_position position)
+{
+    yard_begin_array(text, key);
+    yard_add_exact_number(text, NULL, position.point.x);
+    yard_add_exact_number(text, NULL, position.point.y);
+    if (text->has_floors)
+        yard_add_exact_number(text, NULL, position.level);
+    yard_end_array(text);
+}
+
+void yard_add_point(yard_text *text, const char *key, yard_absolute_point point)
+{
+    add_position(text, key, yard_position_to_world(text->world, point));
+}
+
+void yard_add_point_items(yard_text *text, yard_absolute_point point)
+{
+    add_position_items(text, yard_position_to_world(text->world, point));
 }
 
 void yard_add_cell_items(yard_text *text, yard_absolute_cell cell)
 {
     if (text->world) {
-        add_measures(text, yard_cell_to_world(text->world, cell));
+        add_position_items(text, yard_cell_to_world(text->world, cell));
         return;
     }
     yard_add_integer(text, NULL, cell.x);
     yard_add_integer(text, NULL, cell.y);
+    if (text->has_floors)
+        yard_add_integer(text, NULL, cell.floor);
 }
 
 static void add_cell_rect(yard_text *text, const char *key, yard_rect rect)
@@ -337,9 +377,11 @@ void yard_add_rect(yard_text *text, const char *key, yard_rect rect)
     yard_end_array(text);
 }
 
-void yard_add_region(yard_text *text, yard_rect region)
+void yard_add_region(yard_text *text, yard_rect region, int32_t floor)
 {
     yard_add_rect(text, "region", region);
+    if (text->has_floors)
+        yard_add_integer(text, "floor", floor);
     if (!text->world)
         return;
     add_cell_rect(text, "cell_region", region);
@@ -348,12 +390,16 @@ void yard_add_region(yard_text *text, yard_rect region)
                          yard_point_to_world(text->world, text->world->unit_centre));
 }
 
-static char *format_cell(char *at, yard_absolute_cell cell)
+static char *format_cell(char *at, yard_absolute_cell cell, bool has_floor)
 {
     *at++ = '[';
     at = format_integer(at, cell.x);
     *at++ = ',';
     at = format_integer(at, cell.y);
+    if (has_floor) {
+        *at++ = ',';
+        at = format_integer(at, cell.floor);
+    }
     *at++ = ']';
     return at;
 }
@@ -361,12 +407,12 @@ static char *format_cell(char *at, yard_absolute_cell cell)
 void yard_add_cell(yard_text *text, const char *key, yard_absolute_cell cell)
 {
     if (text->world) {
-        add_pair(text, key, yard_cell_to_world(text->world, cell));
+        add_position(text, key, yard_cell_to_world(text->world, cell));
         return;
     }
     char *at = begin_value(text, key, CELL_SIZE);
     if (at)
-        close_at(text, format_cell(at, cell));
+        close_at(text, format_cell(at, cell, text->has_floors));
 }
 
 void yard_add_cells(yard_text *text, const char *key, const yard_absolute_cell *cells, size_t count)
@@ -385,7 +431,7 @@ void yard_add_cells(yard_text *text, const char *key, const yard_absolute_cell *
     for (size_t i = 0; i < count; i++) {
         if (i > 0)
             *at++ = ',';
-        at = format_cell(at, cells[i]);
+        at = format_cell(at, cells[i], text->has_floors);
     }
     *at++ = ']';
     close_at(text, at);

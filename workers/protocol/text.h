@@ -12,6 +12,7 @@ typedef struct {
     YARD_ARRAY(char) bytes;
     bool out_of_memory;
     const yard_world_units *world; /* NULL to write in cells */
+    bool has_floors;               /* cells and points then have three numbers */
 } yard_text;
 
 void yard_text_free(yard_text *text);
@@ -45,23 +46,24 @@ void yard_add_numbers(yard_text *text, const char *key, const double *numbers, s
 /* With all the digits that it takes to read the same finite number back. */
 void yard_add_exact_number(yard_text *text, const char *key, double number);
 void yard_add_exact_point(yard_text *text, const char *key, yard_point point);
+void yard_add_exact_position(yard_text *text, const char *key, yard_world_position position);
 
 /* These take cells and the plane. If the text has a `world` they write the game's units, in which a
  * cell is the position of a unit there. A length is any distance, speed or cost. */
 void yard_add_length(yard_text *text, const char *key, double length);
 void yard_add_vector(yard_text *text, const char *key, yard_point vector);
-void yard_add_point(yard_text *text, const char *key, yard_point point);
+void yard_add_point(yard_text *text, const char *key, yard_absolute_point point);
 void yard_add_cell(yard_text *text, const char *key, yard_absolute_cell cell);
 void yard_add_cells(yard_text *text, const char *key, const yard_absolute_cell *cells,
                     size_t count);
 void yard_add_rect(yard_text *text, const char *key, yard_rect rect);
 
-/* The two numbers of a point or cell, as items of an array that has others too. */
-void yard_add_point_items(yard_text *text, yard_point point);
+/* The numbers of a point or cell, as items of an array that has others too. */
+void yard_add_point_items(yard_text *text, yard_absolute_point point);
 void yard_add_cell_items(yard_text *text, yard_absolute_cell cell);
 
 /* The `region` of a grid of values. In world coordinates it adds what is needed to index them. */
-void yard_add_region(yard_text *text, yard_rect region);
+void yard_add_region(yard_text *text, yard_rect region, int32_t floor);
 
 void yard_end_object(yard_text *text);
 void yard_end_array(yard_text *text);

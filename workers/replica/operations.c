@@ -74,14 +74,19 @@ static bool store(yard_edit *edit, const yard_name *name, yard_world world)
            yard_refuse_for_memory(edit->fault);
 }
 
+/* Of a new world, on all its floors. */
+static size_t cell_count(const yard_edit_request *request)
+{
+    return yard_rect_area(request->bounds) * (size_t)yard_max(request->floors, 1);
+}
+
 /* How many of the first bytes of the entry's data make the new world, and are not its changes'. */
 static size_t terrain_bytes(const yard_edit *edit)
 {
     const yard_edit_request *request = edit->request;
     if (request->op == YARD_WORLD_IMPORT)
         return edit->entry->data.size;
-    return request->op == YARD_WORLD_CREATE && !request->has_fill ? yard_rect_area(request->bounds)
-                                                                  : 0;
+    return request->op == YARD_WORLD_CREATE && !request->has_fill ? cell_count(request) : 0;
 }
 
 /* Applies the changes and stores the result. Takes over the reference to its snapshot. */
@@ -110,8 +115,9 @@ static bool check_data(const yard_edit *edit)
         return yard_refuse(edit->fault, YARD_BAD_REQUEST,
                            "data: give either the entry's data or the body's fill");
     return data.size == cells || (data.size > cells && takes_more) ||
-           yard_refuse(edit->fault, YARD_BAD_REQUEST,
-                       "data: %zu bytes, but width and height make %zu cells", data.size, cells);
+           yard_refuse(
+               edit->fault, YARD_BAD_REQUEST, "data: %zu bytes, but %s make %zu cells", data.size,
+               edit->request->floors > 1 ? "width, height and floors" : "width and height", cells);
 }
 
 /* For a world that the entry's data makes anew. Takes over the reference. */
@@ -125,16 +131,20 @@ static bool publish_created(yard_edit *edit, yard_snapshot *snapshot)
 
 static bool create_world(yard_edit *edit)
 {
+    if (cell_count(edit->request) > YARD_MAX_WORLD_CELLS)
+        return yard_refuse(edit->fault, YARD_TOO_LARGE,
+                           "floors: together they have over %" PRIu64 " cells",
+                           YARD_MAX_WORLD_CELLS);
     if (!check_data(edit) ||
         !check_version(edit, &edit->request->world, current(edit, &edit->request->world)) ||
         !check_name_is_free(edit) ||
-        (yard_rect_area(edit->request->bounds) > MAX_QUICK_CELLS && !check_patience(edit)))
+        (cell_count(edit->request) > MAX_QUICK_CELLS && !check_patience(edit)))
         return false;
     yard_snapshot *snapshot;
     const char *terrain = edit->request->has_fill ? NULL : edit->entry->data.at;
-    const yard_world_spec spec = {edit->request->bounds, edit->request->grid,
+    const yard_world_spec spec = {edit->request->bounds,    edit->request->grid,
                                   (const uint8_t *)terrain, edit->request->fill,
-                                  .frame = edit->request->frame};
+                                  edit->request->floors,    .frame = edit->request->frame};
     if (yard_snapshot_create(spec, &snapshot) != YARD_OK)
         return yard_refuse_for_memory(edit->fault);
     return publish_created(edit, snapshot);

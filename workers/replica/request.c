@@ -36,6 +36,8 @@ static bool read_origin(yard_json value, void *target)
 {
     yard_rect *bounds = &((yard_edit_request *)target)->bounds;
     yard_absolute_cell origin = {0, 0, 0};
+    if (json_array_size(value.value) != 2)
+        return yard_json_refuse(value, YARD_BAD_REQUEST, "expected [x, y]");
     bool ok = yard_json_cell(value, &origin) && yard_check_coordinates(value, origin);
     bounds->x = origin.x;
     bounds->y = origin.y;
@@ -92,6 +94,8 @@ static const yard_option_row create_rows[] = {
      .choices = YARD_GRID_NAMES},
     SIDE("width"),
     SIDE("height"),
+    {"floors", YARD_OPTION_INTEGER, IN(floors), "how many floors of that size it has",
+     .min = 1, .max = YARD_MAX_FLOORS, .default_value = 1},
     {"origin", YARD_OPTION_CUSTOM, .help = "the coordinates of the top-left cell",
      .read = read_origin, .definition = "point"},
     {"cell_size", YARD_OPTION_NUMBER, IN(frame.cell_size), "a cell's width in the game's units",

@@ -24,6 +24,7 @@ typedef struct {
     yard_changes changes;
     yard_id if_version;
     yard_rect bounds;
+    int32_t floors; /* 0 means 1 */
     yard_grid grid;
     yard_frame frame;
     int64_t ttl_ms, offset;

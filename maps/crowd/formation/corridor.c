@@ -88,7 +88,8 @@ static yard_status find_spine(corridor *way)
     if (status == YARD_OK)
         status = yard_path_find(with_margin, group->searcher, &query, &path);
     for (size_t i = 0; status == YARD_OK && i < path.point_count; i++)
-        status = add_ribs(way, yard_body_on_path(way->nav, path.plane_points[i]));
+        status = add_ribs(
+            way, yard_body_on_path(way->nav, yard_point_coordinates(path.plane_points[i])));
     yard_nav_close(with_margin);
     return status;
 }

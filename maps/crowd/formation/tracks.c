@@ -37,7 +37,7 @@ static yard_status add_way(const yard_group *group, int32_t size, yard_point fro
         status = yard_path_find(group->navs[size], group->searcher, &query, &path);
     }
     for (size_t i = 0; status == YARD_OK && i < path.point_count; i++)
-        if (!extend(marks, yard_body_on_path(nav, path.plane_points[i])))
+        if (!extend(marks, yard_body_on_path(nav, yard_point_coordinates(path.plane_points[i]))))
             status = YARD_ERR_NOMEM;
     return status == YARD_OK && !extend(marks, to) ? YARD_ERR_NOMEM : status;
 }

@@ -35,8 +35,11 @@ yard_hash yard_field_name(const yard_nav_data *data, const yard_field_query *que
         return yard_hash_join(name, goal->area->hash);
     if (goal->has_positions && goal->kind != YARD_GOAL_AT) {
         name = yard_hash_extend(name, &goal->distance, sizeof goal->distance);
-        name = yard_hash_extend(name, goal->cells ? goal->points : &goal->point,
-                                yard_goal_count(goal) * sizeof goal->point);
+        for (size_t i = 0; i < yard_goal_count(goal); i++) {
+            const yard_absolute_point point = yard_goal_point(goal, i);
+            name = yard_hash_extend(name, (double[]){point.x, point.y, point.floor},
+                                    3 * sizeof(double));
+        }
     }
     if (goal->bias)
         name = yard_hash_extend(name, goal->bias, goal->count * sizeof *goal->bias);

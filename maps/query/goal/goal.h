@@ -1,5 +1,6 @@
 /* Where a unit is to go, as paths and fields both take it. It borrows what it points to. */
 #pragma once
+#include "maps/base/absolute_point.h"
 #include "maps/base/distance.h"
 #include "maps/query/query.h"
 
@@ -29,8 +30,8 @@ typedef struct {
     /* In world coordinates, `to` and each of `cells` stand for a point in the plane, where the
      * unit's centre is to be or from which its centre's `distance` is measured. */
     bool has_positions;
-    yard_point point;
-    const yard_point *points;
+    yard_absolute_point point;
+    const yard_absolute_point *points;
 } yard_goal;
 
 /* These four take `to` as a list of one. An area has no list. */
@@ -44,7 +45,7 @@ static inline yard_absolute_cell yard_goal_cell(const yard_goal *goal, size_t in
     return goal->cells ? goal->cells[index] : goal->to;
 }
 
-static inline yard_point yard_goal_point(const yard_goal *goal, size_t index)
+static inline yard_absolute_point yard_goal_point(const yard_goal *goal, size_t index)
 {
     return goal->cells ? goal->points[index] : goal->point;
 }

@@ -3,7 +3,7 @@
 #include "maps/cache/nav_data_internal.h"
 #include "maps/search/access.h"
 
-bool yard_place(const yard_nav_data *data, yard_point position, yard_absolute_cell *cell,
+bool yard_place(const yard_nav_data *data, yard_absolute_point position, yard_absolute_cell *cell,
                 yard_stop stop)
 {
     const yard_nav_grid *nav = data->grid;
@@ -16,15 +16,16 @@ bool yard_place(const yard_nav_data *data, yard_point position, yard_absolute_ce
     yard_status status = yard_access_choose(nav, at, &placed, stop);
     if (status != YARD_OK) {
         placed = yard_plane_cell(nav->layout, at);
-        placed = (yard_cell){yard_min(yard_max(placed.x, 0), nav->bounds.width - 1),
-                             yard_min(yard_max(placed.y, 0), nav->bounds.height - 1)};
+        const yard_rect cells = yard_nav_floor_cells(nav, position.floor);
+        placed = (yard_cell){yard_min(yard_max(placed.x, 0), cells.width - 1),
+                             yard_min(yard_max(placed.y, cells.y), cells.y + cells.height - 1)};
     }
     *cell = yard_nav_absolute(nav, placed);
     return status != YARD_STOPPED;
 }
 
-bool yard_placing_cost(const yard_nav_data *data, yard_point position, yard_absolute_cell cell,
-                       bool is_goal, double *cost, yard_stop stop)
+bool yard_placing_cost(const yard_nav_data *data, yard_absolute_point position,
+                       yard_absolute_cell cell, bool is_goal, double *cost, yard_stop stop)
 {
     const yard_nav_grid *nav = data->grid;
     *cost = 0;

@@ -29,7 +29,7 @@ typedef struct {
     /* If so, a path in the plane starts at `from_point`, for which `from` is the place (place.h),
      * and its points are the unit's centre. */
     bool has_positions;
-    yard_point from_point;
+    yard_absolute_point from_point;
     yard_mode mode;
     yard_output output;
     bool partial;  /* if need be, end as near to the goal as can be reached; or as far away */
@@ -57,7 +57,8 @@ static inline bool yard_path_is_within_budget(const yard_path_query *query, doub
 typedef struct {
     double cost;
     const yard_absolute_cell *points;
-    const yard_point *plane_points; /* in place of those, if the path is smooth or any-angle */
+    const yard_absolute_point
+        *plane_points; /* in place of those, if the path is smooth or any-angle */
     size_t point_count;
     const yard_path_link *links;
     size_t link_count;

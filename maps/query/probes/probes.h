@@ -1,6 +1,7 @@
 /* Small questions about a navigation grid of any depth. Bad cells are answered as yard_nav_reach
  * answers. */
 #pragma once
+#include "maps/base/absolute_point.h"
 #include "maps/query/query.h"
 
 enum { YARD_MAX_RANGE_CELLS = 1 << 20 };
@@ -35,7 +36,8 @@ YARD_MUST_USE yard_status yard_random_cell(const yard_nav_data *data, yard_absol
  * navigation grid is that of a unit of size 1. */
 YARD_MUST_USE yard_status yard_sight_line(const yard_nav_data *data, yard_searcher *searcher,
                                           yard_absolute_cell from, yard_absolute_cell to,
-                                          const yard_point *points, yard_absolute_cell *hit);
+                                          const yard_absolute_point *points,
+                                          yard_absolute_cell *hit);
 
 /* Whether a path can still be walked. */
 typedef struct {
@@ -50,7 +52,7 @@ yard_verdict yard_check_cells(const yard_nav_data *data, const yard_absolute_cel
 
 /* The points of a smooth or any-angle path, as a yard_path has them. */
 typedef struct {
-    const yard_point *points;
+    const yard_absolute_point *points;
     size_t count;       /* at least 1 */
     bool has_positions; /* as its query had: they are the unit's centre, and its ends true */
     /* That of its query. Without it, the path is taken as any-angle if it could be. */

@@ -4,7 +4,7 @@
 #include "maps/search/line_of_sight.h"
 
 static bool is_clear_between(yard_obstacles *obstacles, yard_cell from, yard_cell to,
-                             const yard_point *points, yard_cell *hit)
+                             const yard_absolute_point *points, yard_cell *hit)
 {
     const yard_nav_grid *nav = obstacles->nav;
     if (points) {
@@ -20,7 +20,7 @@ static bool is_clear_between(yard_obstacles *obstacles, yard_cell from, yard_cel
 
 yard_status yard_sight_line(const yard_nav_data *data, yard_searcher *searcher,
                             yard_absolute_cell from, yard_absolute_cell to,
-                            const yard_point *points, yard_absolute_cell *hit)
+                            const yard_absolute_point *points, yard_absolute_cell *hit)
 {
     const yard_nav_grid *nav = data->grid;
     yard_status status = yard_nav_grid_reach(nav, from, to);

@@ -124,7 +124,9 @@ static void any_angle_paths_are_clear_and_nearly_shortest(NO_STATE)
             yard_segment leg = {.to = centre_at(nav, yard_coordinates(query.from))};
             const yard_segment ends = {leg.to, centre_at(nav, yard_coordinates(query.goal.to))};
             for (size_t at = 1; at < path.point_count; at++) {
-                leg = (yard_segment){leg.to, yard_point_plus(path.plane_points[at], inset, 1)};
+                leg = (yard_segment){
+                    leg.to,
+                    yard_point_plus(yard_point_coordinates(path.plane_points[at]), inset, 1)};
                 assert_true(disc_is_clear(&scene, leg, 2e-7));
             }
             assert_true(yard_distance(leg.to, ends.to) == 0);

@@ -136,7 +136,7 @@ static const struct row {
     {"too expensive", CHANGE "'area','name':'a','cells':[],'cost':10001}]}",
      BAD "changes[1].cost: expected a whole number from 1 to 10000", NULL},
     {"unknown name", CHANGE "'remove','name':'a'}]}",
-     BAD "changes[1]: there is no area, link or fence", NULL},
+     BAD "changes[1]: there is no area, link, fence or ramp", NULL},
     {"link outside", CHANGE "'link','name':'a','from':[0,0],'to':[5,0],'cost':1}]}",
      BAD "changes[1]: from and to must be in the world", NULL},
     {"fence at a corner", CHANGE "'fence','name':'a','edges':[[[0,0],[0,1]],[[0,0],[1,1]]]}]}",
