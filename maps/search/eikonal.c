@@ -26,13 +26,19 @@ static double arrival_at_hex(const yard_eikonal *eikonal, uint32_t index)
                                eikonal->flat_grid->cells.items[index].cost);
 }
 
-static inline double arrival_at_square(const yard_eikonal *eikonal, uint32_t index)
+static inline __attribute__((always_inline)) double
+arrival_at_square(const yard_eikonal *eikonal, uint32_t index, bool is_irregular)
 {
-    double across = yard_earlier(yard_eikonal_beside(eikonal, index, YARD_EAST),
-                                 yard_eikonal_beside(eikonal, index, YARD_WEST));
-    double down = yard_earlier(yard_eikonal_beside(eikonal, index, YARD_SOUTH),
-                               yard_eikonal_beside(eikonal, index, YARD_NORTH));
+    double across = yard_earlier(yard_eikonal_beside(eikonal, index, YARD_EAST, is_irregular),
+                                 yard_eikonal_beside(eikonal, index, YARD_WEST, is_irregular));
+    double down = yard_earlier(yard_eikonal_beside(eikonal, index, YARD_SOUTH, is_irregular),
+                               yard_eikonal_beside(eikonal, index, YARD_NORTH, is_irregular));
     return yard_arrival_at_square(across, down, eikonal->flat_grid->cells.items[index].cost);
+}
+
+static double arrival_at_irregular_square(const yard_eikonal *eikonal, uint32_t index)
+{
+    return arrival_at_square(eikonal, index, true);
 }
 
 /* Buckets only order the work roughly, so a cell that improves later is spread from again. */
@@ -75,25 +81,32 @@ static unsigned moves_of(const yard_eikonal *eikonal, unsigned moves)
                                          : moves & ~(straight << 1 | straight >> 1 | straight << 7);
 }
 
-static bool spread_from(yard_eikonal *eikonal, uint32_t index)
+/* Only a flat grid that has pages has irregular cells. */
+static inline __attribute__((always_inline)) bool spread_from(yard_eikonal *eikonal, uint32_t index,
+                                                              bool has_pages)
 {
     if (eikonal->waiting[index] == IDLE)
         return true;
     eikonal->waiting[index] = IDLE;
-    const yard_flat_grid_cell *cell = &eikonal->flat_grid->cells.items[index];
+    const yard_flat_grid *grid = eikonal->flat_grid;
+    const yard_flat_grid_cell *cell = &grid->cells.items[index];
     bool is_hex = yard_nav_is_hex(eikonal->nav);
     unsigned moves = moves_of(eikonal, cell->moves);
 #pragma GCC unroll 8
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
-        uint32_t next = index + (uint32_t)yard_flat_grid_offset(eikonal->flat_grid, direction);
-        if (!(moves >> direction & 1) || eikonal->times[next] <= eikonal->times[index])
+        if (!(moves >> direction & 1))
             continue;
-        double time =
-            is_hex ? arrival_at_hex(eikonal, next)
-            : yard_is_diagonal(direction)
-                ? eikonal->times[index] + M_SQRT2 * eikonal->flat_grid->cells.items[next].cost
-                : arrival_at_square(eikonal, next);
-        if (!offer(eikonal, next, time, eikonal->flat_grid->cells.items[next].ends_a_link_edge))
+        uint32_t next = has_pages ? yard_flat_grid_next(grid, index, direction)
+                                  : index + (uint32_t)yard_flat_grid_offset(grid, direction);
+        if (eikonal->times[next] <= eikonal->times[index])
+            continue;
+        const yard_flat_grid_cell *beyond = &grid->cells.items[next];
+        double time = is_hex                        ? arrival_at_hex(eikonal, next)
+                      : yard_is_diagonal(direction) ? eikonal->times[index] + M_SQRT2 * beyond->cost
+                      : has_pages && beyond->is_irregular
+                          ? arrival_at_irregular_square(eikonal, next)
+                          : arrival_at_square(eikonal, next, false);
+        if (!offer(eikonal, next, time, beyond->ends_a_link_edge))
             return false;
     }
     return !cell->ends_a_link_edge || spread_by_link_edges(eikonal, index);
@@ -101,12 +114,14 @@ static bool spread_from(yard_eikonal *eikonal, uint32_t index)
 
 static yard_status spread(yard_eikonal *eikonal, yard_stop stop)
 {
+    const bool has_pages = eikonal->flat_grid->page_of_tile.count > 0;
     size_t spread_count = 0;
     for (const yard_bucket *bucket; yard_buckets_advance(eikonal->buckets, &bucket);) {
         if (!bucket)
             return YARD_OK;
         for (size_t i = 0; i < bucket->count; i++) {
-            if (!spread_from(eikonal, bucket->items[i]))
+            if (!(has_pages ? spread_from(eikonal, bucket->items[i], true)
+                            : spread_from(eikonal, bucket->items[i], false)))
                 return YARD_ERR_NOMEM;
             if (++spread_count % METERED_CELLS == 0 && !yard_meter(stop, METERED_CELLS * CELL_NS))
                 return YARD_STOPPED;

@@ -1,7 +1,8 @@
 /* Travel times from the goals, for a wave that is equally fast in every direction: the eikonal
  * equation |∇T| = cost, by first-order upwind differences. It is the fast marching method with an
  * untidy queue: buckets order the cells only roughly, and a cell that improves later is spread from
- * again. Its gradient favours neither the grid's axes nor any portal. */
+ * again. Its gradient favours neither the grid's axes nor any portal. Differences are taken across
+ * a ramp as across any other side, so it does not show in the gradient either. */
 #pragma once
 #include <math.h>
 
@@ -37,19 +38,29 @@ static inline bool yard_eikonal_starts_at(const yard_eikonal *eikonal, yard_cell
                yard_fixed_to_real(yard_cell_set_bias(eikonal->goals, cell));
 }
 
-/* When it reached a neighbour; infinite if the step there is not allowed. */
-static inline double yard_eikonal_beside(const yard_eikonal *eikonal, uint32_t index,
-                                         unsigned direction)
+/* When it reached a neighbour; infinite if the step there is not allowed. `is_irregular` is the
+ * cell's, and a constant wherever this is inlined. */
+static inline __attribute__((always_inline)) double yard_eikonal_beside(const yard_eikonal *eikonal,
+                                                                        uint32_t index,
+                                                                        unsigned direction,
+                                                                        bool is_irregular)
 {
     const yard_flat_grid *grid = eikonal->flat_grid;
-    uint32_t next = index + (uint32_t)yard_flat_grid_offset(grid, direction);
-    return grid->cells.items[index].moves >> direction & 1 ? eikonal->times[next] : INFINITY;
+    if (!(grid->cells.items[index].moves >> direction & 1))
+        return INFINITY;
+    return eikonal->times[is_irregular ? yard_flat_grid_follow(grid, index, direction)
+                                       : index + (uint32_t)yard_flat_grid_offset(grid, direction)];
 }
 
 static inline void yard_eikonal_around(const yard_eikonal *eikonal, uint32_t index,
                                        double around[YARD_DIRECTIONS])
 {
+    if (eikonal->flat_grid->cells.items[index].is_irregular) {
+        for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++)
+            around[direction] = yard_eikonal_beside(eikonal, index, direction, true);
+        return;
+    }
 #pragma GCC unroll 8
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++)
-        around[direction] = yard_eikonal_beside(eikonal, index, direction);
+        around[direction] = yard_eikonal_beside(eikonal, index, direction, false);
 }

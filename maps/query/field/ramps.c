@@ -1,26 +1,21 @@
 #include "maps/query/field/ramps.h"
 
 #include "maps/cache/nav_data_internal.h"
+#include "maps/nav/ramp_moves.h"
 
 enum { CELL_NS = 20 };
 
 static bool add_steps_from(yard_field_ramp_list *ramps, const yard_nav_grid *nav, yard_cell cell,
                            size_t index)
 {
-    yard_cell_in_tile homes[4];
-    unsigned rest = 0;
-    for (int i = yard_tiles_with(cell, homes); i-- > 0;) {
-        const yard_tile_ramps *near = yard_nav_tile_at(nav, homes[i].tile)->ramps;
-        rest |= near ? near->directions[homes[i].cell_index] : 0;
-    }
+    unsigned rest = yard_nav_ramp_moves(nav, cell);
     if (!rest)
         return true;
     uint8_t directions[YARD_MAX_FLOORS] = {0};
     for (; rest; rest &= rest - 1) {
         const unsigned direction = (unsigned)__builtin_ctz(rest);
-        if (yard_step_cost_sum(nav, cell, direction))
-            directions[yard_floor_of(nav->floors, yard_nav_neighbour(nav, cell, direction))] |=
-                (uint8_t)(1U << direction);
+        directions[yard_floor_of(nav->floors, yard_nav_neighbour(nav, cell, direction))] |=
+            (uint8_t)(1U << direction);
     }
     for (int32_t floor = 0; floor < nav->floors.count; floor++)
         if (directions[floor] &&

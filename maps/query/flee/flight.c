@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "maps/base/heap.h"
+#include "maps/nav/ramp_moves.h"
 #include "maps/query/component_map.h"
 #include "maps/search/upwind.h"
 
@@ -19,26 +20,39 @@ typedef struct {
     yard_cell_list deferred; /* the avoided places that this round has settled */
 } search;
 
-static unsigned moves_from(const yard_nav_grid *nav, yard_cell place)
+/* The steps that are allowed from a place, a bit for each direction. */
+typedef struct {
+    unsigned all, over_ramps;
+} moves;
+
+static moves moves_from(const yard_nav_grid *nav, yard_cell place)
 {
     yard_cell_in_tile tiles[4];
-    unsigned moves = 0;
+    moves found = {0};
     for (int i = yard_tiles_with(place, tiles); i-- > 0;)
-        moves |= yard_nav_tile_at(nav, tiles[i].tile)->moves[tiles[i].cell_index];
-    return moves;
+        found.all |= yard_nav_tile_at(nav, tiles[i].tile)->moves[tiles[i].cell_index];
+    found.over_ramps = yard_nav_has_ramps(nav) ? yard_nav_ramp_moves(nav, place) : 0;
+    found.all |= found.over_ramps;
+    return found;
+}
+
+static yard_cell end_of(const yard_nav_grid *nav, yard_cell place, moves own, unsigned direction)
+{
+    return own.over_ramps >> direction & 1 ? yard_nav_neighbour(nav, place, direction)
+                                           : yard_cell_moved(place, direction, 1);
 }
 
 /* The costs of the neighbours by which a way of this round can go on, as upwind.h has them. */
 static void look_around(const yard_flight *flight, yard_cell place, uint32_t round,
                         double around[YARD_DIRECTIONS])
 {
-    unsigned moves = moves_from(flight->nav, place);
+    const moves own = moves_from(flight->nav, place);
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
         around[direction] = INFINITY;
-        if (!(moves >> direction & 1))
+        if (!(own.all >> direction & 1))
             continue;
         const yard_flight_node *next =
-            yard_flight_node_at(flight, yard_cell_moved(place, direction, 1));
+            yard_flight_node_at(flight, end_of(flight->nav, place, own, direction));
         if (!next)
             around[direction] = 0;
         else if (next->is_settled && next->round + next->is_avoided == round)
@@ -60,8 +74,8 @@ static bool is_squeeze(const yard_flight *flight, yard_cell place, unsigned diag
     for (unsigned side = diagonal - 1; side <= diagonal + 1; side += 2) {
         if (!yard_step_cost_sum(flight->nav, place, side % YARD_DIRECTIONS))
             continue;
-        const yard_flight_node *next =
-            yard_flight_node_at(flight, yard_cell_moved(place, side % YARD_DIRECTIONS, 1));
+        const yard_flight_node *next = yard_flight_node_at(
+            flight, yard_nav_neighbour(flight->nav, place, side % YARD_DIRECTIONS));
         if (!next || !next->is_avoided)
             return false;
     }
@@ -120,11 +134,11 @@ static bool spread_by_link_edges(search *work, yard_cell place, double cost)
 static bool spread_from(search *work, yard_cell place, double cost)
 {
     const yard_nav_grid *nav = work->flight->nav;
-    unsigned moves = moves_from(nav, place);
+    const moves allowed = moves_from(nav, place);
     double own = yard_nav_cost(nav, place);
-    for (; moves; moves &= moves - 1) {
-        unsigned direction = (unsigned)__builtin_ctz(moves);
-        yard_cell before = yard_cell_moved(place, direction, 1);
+    for (unsigned rest = allowed.all; rest; rest &= rest - 1) {
+        unsigned direction = (unsigned)__builtin_ctz(rest);
+        yard_cell before = end_of(nav, place, allowed, direction);
         yard_flight_node *node = yard_flight_node_at(work->flight, before);
         if (!node || node->is_settled)
             continue;
