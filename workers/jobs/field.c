@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "maps/base/hash.h"
+#include "maps/query/field/ramps.h"
 #include "workers/jobs/field_leases.h"
 #include "workers/jobs/goal.h"
 #include "workers/jobs/meter.h"
@@ -15,6 +16,7 @@ typedef struct {
     int32_t floor;
     yard_absolute_cell *at; /* NULL if the fields are stored */
     size_t at_count;
+    yard_field_ramp_list ramps;
     yard_field_leases leases;
     atomic_size_t cache_hits;
 } request;
@@ -97,10 +99,6 @@ static yard_field_store_name name_of(const yard_job *job, const yard_field_query
 static bool open_leases(yard_job *job, yard_searcher *searcher)
 {
     request *asked = job->request;
-    if (asked->at)
-        return true;
-    if (!yard_job_clip_region(job, asked->has_region, &asked->region, asked->floor))
-        return false;
     yard_field_store_name *names = calloc(job->item_count + 1, sizeof *names);
     if (!names)
         return yard_job_check(job, YARD_ERR_NOMEM);
@@ -120,13 +118,32 @@ static bool open_leases(yard_job *job, yard_searcher *searcher)
     return yard_field_leases_open(&asked->leases, job, names, count, bytes) && !job->failed;
 }
 
+static bool list_ramps(yard_job *job)
+{
+    enum { MAX_RAMP_BYTES = sizeof "[4294967295,255,63]," };
+    request *asked = job->request;
+    if (!job->nav)
+        return true;
+    if (!(asked->at ? yard_field_ramps_at(&asked->ramps, job->nav, asked->at, asked->at_count,
+                                          job->spec.stop)
+                    : yard_field_ramps_in(&asked->ramps, job->nav, asked->region, asked->floor,
+                                          job->spec.stop)))
+        return yard_job_check(job, yard_failure(job->spec.stop));
+    job->reply_bytes += asked->ramps.count * MAX_RAMP_BYTES;
+    return true;
+}
+
 static bool prepare(yard_job *job, yard_searcher *searcher)
 {
     for (size_t i = 0; i < job->item_count; i++)
         if (!yard_job_find_area(job, "queries", i, wanted_at(job, i)->fields.area_name,
                                 &wanted_at(job, i)->query.goal.area))
             return false;
-    return open_leases(job, searcher);
+    request *asked = job->request;
+    if (asked->at)
+        return list_ramps(job);
+    return yard_job_clip_region(job, asked->has_region, &asked->region, asked->floor) &&
+           list_ramps(job) && open_leases(job, searcher);
 }
 
 static yard_status open_field(yard_job *job, size_t item, yard_searcher *searcher,
@@ -261,9 +278,21 @@ static bool put_field(yard_job *job, size_t item, yard_searcher *searcher, yard_
                             : yard_job_put_status(job, goals, out);
 }
 
-static void put_hits(yard_job *job, yard_text *out)
+static void put_ramps(yard_job *job, const yard_field_ramp_list *ramps, yard_text *out)
+{
+    yard_begin_array(out, "ramps");
+    for (size_t i = 0; i < ramps->count && yard_job_meter_numbers(job, 3); i++) {
+        const yard_field_ramp ramp = ramps->items[i];
+        yard_add_numbers(out, NULL, (double[]){ramp.index, ramp.directions, ramp.floor}, 3);
+    }
+    yard_end_array(out);
+}
+
+static void put_ramps_and_hits(yard_job *job, yard_text *out)
 {
     request *asked = job->request;
+    if (asked->ramps.count > 0)
+        put_ramps(job, &asked->ramps, out);
     /* The TTL runs from the reply. A lone field was stored or renewed a moment ago. */
     if (!asked->at && job->item_count > 1)
         yard_field_leases_renew(&asked->leases);
@@ -272,7 +301,9 @@ static void put_hits(yard_job *job, yard_text *out)
 
 static void release(yard_job *job)
 {
-    yard_field_leases_close(&((request *)job->request)->leases);
+    request *asked = job->request;
+    yard_field_leases_close(&asked->leases);
+    free(asked->ramps.items);
 }
 
 const yard_op yard_op_field = {
@@ -282,6 +313,6 @@ const yard_op yard_op_field = {
     .begin = begin,
     .prepare = prepare,
     .put_item = put_field,
-    .put_fields = put_hits,
+    .put_fields = put_ramps_and_hits,
     .release = release,
 };
