@@ -14,6 +14,7 @@ target_link_libraries(yard_maps PUBLIC Threads::Threads m PRIVATE PkgConfig::XXH
 pathyard_strict(yard_maps)
 
 pathyard_scalar_points(
-  nav/clearance.c nav/collider.c nav/line.c nav/wall_distance.c query/path/ends.c
-  query/path/output.c query/path/place.c search/access.c search/smooth.c search/stop_short.c
-  search/smoothing/funnel.c search/smoothing/thin.c)
+  nav/clearance.c nav/collider.c nav/line.c nav/point_sweep.c nav/surface_disc.c
+  nav/surface_line.c nav/wall_distance.c query/path/ends.c query/path/output.c query/path/place.c
+  search/access.c search/smooth.c search/stop_short.c search/smoothing/funnel.c
+  search/smoothing/thin.c)

@@ -2,9 +2,6 @@
 
 #include "maps/nav/wall_distance.h"
 
-/* An overlap of less than this is only touching. */
-static const double tolerance = 1e-7;
-
 /* In the open, so many rows are tested at once. */
 enum { BAND = 8 };
 
@@ -121,7 +118,7 @@ static inline bool is_band_open(const yard_nav_grid *nav, int32_t y, span own)
 static bool holds_disc(const yard_nav_grid *nav, yard_point centre, double radius)
 {
     return centre.x >= radius && centre.x <= nav->bounds.width - radius && centre.y >= radius &&
-           centre.y <= nav->bounds.height - radius;
+           centre.y <= yard_nav_cells(nav).height - radius;
 }
 
 /* A quick yes for most short lines, such as those at a path's true ends. */
@@ -141,7 +138,7 @@ static bool is_box_free(const yard_nav_grid *nav, yard_point from, yard_point to
 
 bool yard_disc_can_sweep(const yard_nav_grid *nav, yard_point from, yard_point to, double radius)
 {
-    radius -= tolerance;
+    radius -= YARD_TOUCHING;
     if (yard_nav_is_hex(nav))
         return !yard_wall_is_within(nav, (yard_segment){from, to}, radius);
     if (!holds_disc(nav, from, radius) || !holds_disc(nav, to, radius))

@@ -11,7 +11,11 @@
 /* In a navigation grid of squares, the radius of a disc as wide as the unit, whatever its size. */
 #define YARD_UNIT_RADIUS 0.5
 
-/* Touching an obstacle is allowed. `radius` is at least 0.001. */
+/* An overlap of less than this is only touching. */
+#define YARD_TOUCHING 1e-7
+
+/* Touching an obstacle is allowed. `radius` is at least 0.001. The line is on one floor, and a ramp
+ * stops it as a fence does (surface_disc.h). */
 bool yard_disc_can_sweep(const yard_nav_grid *nav, yard_point from, yard_point to, double radius);
 
 /* As yard_line_measure, but the line is allowed only if a disc of this radius can follow it. A

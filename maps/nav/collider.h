@@ -1,5 +1,5 @@
 /* Which straight lines a unit has room for. Smoothing, rounding, placement and `check` all ask
- * here, so they agree. Points are local, as in line.h.
+ * here, so they agree. Points are local, as in line.h, and lines follow ramps (surface_line.h).
  *
  * The collider is a disc among the real walls: that of the profile's radius or else, on hexes, the
  * widest that can take every step. That of a square unit is a disc one cell wide in its own
@@ -30,8 +30,7 @@ yard_collider yard_collider_for_replies(const yard_nav_grid *nav, bool is_any_an
 
 bool yard_collider_fits(const yard_collider *collider, yard_point at);
 
-/* A point may touch walls and run along them. It may not touch a fence's end, nor a corner where
- * two walls meet unless the profile passes between those. */
+/* It must end on the floor of the line's end. A point has the rules of point_sweep.h. */
 bool yard_collider_can_sweep(const yard_collider *collider, yard_segment line);
 
 /* The rule for corners, at a point where one line ends and the next begins. */
@@ -60,7 +59,8 @@ typedef struct {
     double length, clearance;
 } yard_backing;
 
-/* It goes no further than `limit`, and if `until_it_fits` no further than that. */
+/* It goes no further than `limit`, and if `until_it_fits` no further than that. The floor of the
+ * line's end plays no part. */
 yard_backing yard_back_out(const yard_collider *collider, yard_segment line, double limit,
                            bool until_it_fits);
 

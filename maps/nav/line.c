@@ -1,13 +1,11 @@
 #include "maps/nav/line.h"
 
-#include "maps/nav/line_walk.h"
-
 static const yard_line not_allowed = {INFINITY, 0, 0};
 
 static bool can_go_round(const yard_nav_grid *nav, yard_cell from, unsigned first, unsigned second)
 {
     return yard_step_cost_sum(nav, from, first) &&
-           yard_step_cost_sum(nav, yard_cell_moved(from, first, 1), second);
+           yard_step_cost_sum(nav, yard_nav_neighbour(nav, from, first), second);
 }
 
 /* A unit with no diagonal steps can still pass a corner that is open all round. */
@@ -30,19 +28,23 @@ static inline void add_cell(yard_line *line, const yard_line_walk *walk, uint32_
 static yard_line follow(const yard_nav_grid *nav, yard_point from, yard_point to,
                         uint32_t highest_cost)
 {
-    yard_line_walk walk = yard_line_walk_begin(nav->layout, from, to);
+    yard_surface_walk walk = yard_surface_walk_begin(nav, from, to);
     if (!yard_rect_holds(yard_nav_cells(nav), walk.cell))
         return not_allowed;
     yard_line line = {0, 0, UINT32_MAX};
     do {
         uint32_t cost = yard_nav_cost(nav, walk.cell);
         if (cost == 0 || cost > highest_cost ||
-            (walk.direction != YARD_DIRECTIONS && !can_move(nav, walk.cell, walk.direction)))
+            (walk.level.direction != YARD_DIRECTIONS &&
+             !can_move(nav, walk.cell, walk.level.direction)))
             return not_allowed;
-        add_cell(&line, &walk, cost);
-    } while (yard_line_walk_next(&walk));
-    line.cost *= walk.length;
-    return line;
+        add_cell(&line, &walk.level, cost);
+    } while (yard_surface_walk_next(&walk));
+    line.cost *= walk.level.length;
+    return nav->floors.count == 1 ||
+                   (!walk.is_closed && yard_cells_meet(nav, walk.cell, yard_place_under(nav, to)))
+               ? line
+               : not_allowed;
 }
 
 yard_line yard_line_measure(const yard_nav_grid *nav, yard_point from, yard_point to,
@@ -51,21 +53,25 @@ yard_line yard_line_measure(const yard_nav_grid *nav, yard_point from, yard_poin
     yard_line line = follow(nav, from, to, highest_cost);
     /* A line along a border may be taken to lie on either side of it. */
     yard_point aside = {from.x == to.x && from.x == floor(from.x),
-                        from.y == to.y && from.y == floor(from.y)};
+                        from.y == floor(from.y) &&
+                            from.y == yard_line_level(nav, (yard_segment){from, to}).to.y};
     if (isinf(line.cost) && (aside.x > 0 || aside.y > 0) && !yard_nav_is_hex(nav))
-        return follow(nav, yard_point_plus(from, aside, -0.5), yard_point_plus(to, aside, -0.5),
-                      highest_cost);
+        return follow(nav, yard_line_end(nav, from, yard_point_plus(from, aside, -0.5)),
+                      yard_line_end(nav, to, yard_point_plus(to, aside, -0.5)), highest_cost);
     return line;
 }
 
 /* Of a place that has the point on its right or bottom edge. 0 if there is none. */
-static uint32_t cost_at_edge(const yard_nav_grid *nav, yard_point point)
+static uint32_t cost_at_edge(const yard_nav_grid *nav, yard_point point, yard_cell own)
 {
-    const yard_cell own = yard_plane_cell(nav->layout, point);
+    const yard_cell level = yard_cell_under(point);
     uint32_t cost = 0;
-    for (int up = 0; up <= (point.y == own.y); up++)
-        for (int left = 0; !cost && left <= (point.x == own.x); left++)
-            cost = yard_nav_cost_anywhere(nav, (yard_cell){own.x - left, own.y - up});
+    for (int up = 0; up <= (point.y == level.y); up++)
+        for (int left = 0; !cost && left <= (point.x == level.x); left++) {
+            bool is_closed = false;
+            cost = yard_nav_cost_anywhere(
+                nav, yard_cell_across(nav, own, (yard_cell){own.x - left, own.y - up}, &is_closed));
+        }
     return cost;
 }
 
@@ -79,20 +85,37 @@ static bool is_all_even(const yard_nav_grid *nav)
 
 uint32_t yard_cost_at(const yard_nav_grid *nav, yard_point point)
 {
-    uint32_t cost = yard_nav_cost_anywhere(nav, yard_plane_cell(nav->layout, point));
+    const yard_cell place = yard_place_under(nav, point);
+    uint32_t cost = yard_nav_cost_anywhere(nav, place);
     if (!cost) /* a line can run along the edge of a closed place */
-        cost = yard_nav_cost_anywhere(nav->unfiltered, yard_plane_cell(nav->layout, point));
+        cost = yard_nav_cost_anywhere(nav->unfiltered, place);
     if (!cost && !yard_nav_is_hex(nav) && nav->walls != nav->without_margin)
-        cost = cost_at_edge(nav, point);
+        cost = cost_at_edge(nav, point, place);
     if (!cost)
-        cost = yard_nav_cost_anywhere(
-            nav->walls, yard_plane_cell(nav->layout, yard_unit_centre_at(nav, point)));
+        cost = yard_nav_cost_anywhere(nav->walls, yard_cell_under_centre(nav, point));
     return cost ? cost : nav->component_tree->cheapest;
+}
+
+/* The cost of the place that a walk from above is in. `centre` follows the same line. */
+static uint32_t cost_over_ramps(const yard_nav_grid *nav, const yard_line_walk *walk,
+                                yard_surface_walk *centre)
+{
+    yard_surface_walk_to(centre, (walk->entered + walk->left) / 2);
+    if (nav->shape.inset == 0) {
+        /* The walks differ only where the line runs along an edge. */
+        const uint32_t cost = yard_nav_cost_anywhere(
+            nav, yard_cell_across(nav->walls, centre->cell, walk->cell, &centre->is_closed));
+        if (cost)
+            return cost;
+    }
+    return yard_cost_at(nav, yard_point_over(nav, yard_line_walk_middle(walk), centre->cell));
 }
 
 yard_line yard_line_measure_allowed(const yard_nav_grid *nav, yard_point from, yard_point to,
                                     uint32_t highest_cost)
 {
+    const yard_segment level = yard_line_level(nav, (yard_segment){from, to});
+    to = level.to;
     uint32_t cost = nav->component_tree->cheapest;
     if (is_all_even(nav))
         return cost > highest_cost ? not_allowed
@@ -104,9 +127,15 @@ yard_line yard_line_measure_allowed(const yard_nav_grid *nav, yard_point from, y
     yard_line_walk walk =
         yard_line_walk_begin(nav->layout, yard_point_plus(from, aside, 3 * YARD_POINT_ROUNDING),
                              yard_point_plus(to, aside, 3 * YARD_POINT_ROUNDING));
+    const bool is_by_ramp =
+        yard_nav_has_ramps(nav) && yard_line_may_meet_ramp(nav->walls, level, 2 * nav->shape.inset);
+    yard_surface_walk centre; /* unused away from ramps */
+    if (is_by_ramp)
+        centre = yard_centre_walk_begin(nav, level);
     yard_line line = {0, 0, UINT32_MAX};
     do {
-        cost = yard_nav_cost_anywhere(nav, walk.cell);
+        cost = is_by_ramp ? cost_over_ramps(nav, &walk, &centre)
+                          : yard_nav_cost_anywhere(nav, walk.cell);
         cost = cost ? cost : yard_cost_at(nav, yard_line_walk_middle(&walk));
         if (cost > highest_cost)
             return not_allowed;
@@ -126,8 +155,8 @@ static yard_line walked(const yard_nav_grid *nav, yard_point from, yard_point to
 {
     /* Nor may it choose the side of a square's border. */
     if (!yard_nav_is_hex(nav) && !is_all_even(nav)) {
-        from = (yard_point){onto_border(from.x), onto_border(from.y)};
-        to = (yard_point){onto_border(to.x), onto_border(to.y)};
+        from = yard_line_end(nav, from, (yard_point){onto_border(from.x), onto_border(from.y)});
+        to = yard_line_end(nav, to, (yard_point){onto_border(to.x), onto_border(to.y)});
     }
     yard_line line = yard_line_measure_allowed(nav, from, to, UINT32_MAX);
     if (yard_nav_charges_entry(nav) && !is_all_even(nav))
@@ -165,7 +194,7 @@ static double cost_by_entry(const yard_nav_grid *nav, const yard_polyline *path)
             }
             yard_line line = walked(nav, to[-1].point, to->point);
             cost += line.cost;
-            length += yard_distance(to[-1].point, to->point);
+            length += yard_line_length(nav, to[-1].point, to->point);
             cheapest = fmin(cheapest, line.cheapest);
         } while (i < path->count && !is_near_centre(nav, path->items[i - 1].point));
         total += fmax(cost, length * cheapest);

@@ -1,14 +1,11 @@
 /* Straight lines over a navigation grid, and paths made of them.
  *
  * Points here are local: they are counted from the world's top-left cell, and a unit that is placed
- * on a cell is at that cell's centre, whatever its size. */
+ * on a cell is at that cell's centre, whatever its size. Lines follow ramps, as
+ * surface_line.h says. */
 #pragma once
 #include "maps/base/absolute_point.h"
-#include "maps/base/plane.h"
-#include "maps/nav/grid.h"
-
-/* A reply's rounding moves a point by less than this. */
-#define YARD_POINT_ROUNDING 1e-5
+#include "maps/nav/surface_line.h"
 
 /* An absolute point is in the plane of maps/base/frame.h, and may be the centre of the unit itself.
  * One that is a cell's centre but for rounding becomes that centre. */
@@ -22,12 +19,6 @@ bool yard_nav_holds_point(const yard_nav_grid *nav, yard_absolute_point absolute
 
 /* The same, or on its border but for rounding. */
 bool yard_nav_touches_point(const yard_nav_grid *nav, yard_absolute_point absolute);
-
-/* Where the unit's own centre is among the real walls. */
-static inline yard_point yard_unit_centre_at(const yard_nav_grid *nav, yard_point point)
-{
-    return (yard_point){point.x + nav->shape.inset, point.y + nav->shape.inset};
-}
 
 /* 0 outside the world. */
 static inline uint32_t yard_nav_cost_anywhere(const yard_nav_grid *nav, yard_cell cell)

@@ -20,6 +20,13 @@ static inline bool is_open_all_round(const yard_nav_grid *nav, yard_cell cell)
     return (barred & (barred - 1)) == 0;
 }
 
+static inline bool is_level_step(const yard_nav_grid *nav, yard_cell from, unsigned direction)
+{
+    const yard_cell_in_tile place = yard_step_in_tile(from, direction);
+    return (place.tile.x | place.tile.y) >= 0 &&
+           yard_nav_tile_allows(yard_nav_tile_at(nav, place.tile), place.cell_index, direction);
+}
+
 static inline double apart(double from, double to, double low, double high)
 {
     double below = low - (from > to ? from : to);
@@ -47,7 +54,7 @@ static void measure_square(wall_search *search, yard_cell cell)
         const yard_cell step = yard_step(direction);
         const yard_point corner = {cell.x + (step.x > 0), cell.y + (step.y > 0)};
         if (!yard_nav_tile_allows(tile, yard_cell_index_of(cell), direction) &&
-            !yard_step_cost_sum(search->nav, cell, direction))
+            !is_level_step(search->nav, cell, direction))
             measure_square_edge(
                 search,
                 (yard_segment){corner, {corner.x + (step.x == 0), corner.y + (step.y == 0)}});
@@ -61,7 +68,7 @@ static void measure_hex(wall_search *search, yard_cell cell)
     yard_point centre = yard_plane_centre(nav->layout, cell);
     for (unsigned number = 0; number < YARD_HEX_SIDES; number++) {
         yard_plane_side side = yard_plane_side_of(nav->layout, cell, number);
-        if (yard_step_cost_sum(nav, cell, side.direction))
+        if (is_level_step(nav, cell, side.direction))
             continue;
         yard_point middle = yard_point_plus(centre, side.normal, 0.5);
         yard_point along = yard_point_turned(side.normal);
@@ -97,7 +104,7 @@ static void measure_box(wall_search *search, double max)
     int32_t right =
         yard_min(nav->bounds.width - 1, (int32_t)((from.x < to.x ? to.x : from.x) + max));
     int32_t bottom =
-        yard_min(nav->bounds.height - 1, (int32_t)((from.y < to.y ? to.y : from.y) + max));
+        yard_min(yard_nav_cells(nav).height - 1, (int32_t)((from.y < to.y ? to.y : from.y) + max));
     for (yard_cell cell = {0, top}; cell.y <= bottom; cell.y++)
         for (cell.x = left; cell.x <= right; cell.x++)
             if (!is_open_all_round(nav, cell) && yard_nav_cost(nav, cell))
@@ -125,7 +132,8 @@ static void measure(wall_search *search, double max)
                               max + (yard_nav_is_hex(nav) ? 2 * YARD_HEX_HALF_EDGE : 0.5)};
     const double spacing = yard_nav_is_hex(nav) ? YARD_HEX_LINE_SPACING : 1;
     const double top = yard_plane_centre(grid, (yard_cell){0, 0}).y;
-    const yard_cell size = as_rows(grid, (yard_cell){nav->bounds.width, nav->bounds.height});
+    const yard_cell size =
+        as_rows(grid, (yard_cell){nav->bounds.width, yard_nav_cells(nav).height});
     int32_t last_row = yard_min(size.y - 1, (int32_t)((rows.to.y + reach.y - top) / spacing));
     for (int32_t row = yard_max(0, (int32_t)ceil((rows.from.y - reach.y - top) / spacing));
          row <= last_row && search->min >= search->enough; row++) {

@@ -1,5 +1,6 @@
 /* How far a segment is from the blocked cells, fences and border of a navigation grid, on squares
- * or hexes. The time is in proportion to the area that is within `max` of it. */
+ * or hexes. It lies on one floor, and a ramp counts as a fence (surface_disc.h). The time is in
+ * proportion to the area that is within `max` of it. */
 #pragma once
 #include "maps/nav/line.h"
 
