@@ -24,6 +24,8 @@ typedef enum {
     YARD_INTERNED_LINK_TABLE,
     YARD_INTERNED_NEAR_WALKS,
     YARD_INTERNED_LIST,
+    YARD_INTERNED_RAMP_PORTALS,
+    YARD_INTERNED_COLUMN,
 } yard_interned_kind;
 
 /* The first member of every node. */

@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+#include "maps/hierarchy/column.h"
+
 /* Matches the portals of one side. If their number has changed, it descends to the leaves where
  * that happened, so that those before and after still match. `at` has the side's first portal in
  * each numbering. */
@@ -12,15 +14,16 @@ static bool match_side(yard_match_list *matches, const yard_cluster *earlier,
 {
     uint32_t before = yard_boundary_on(&earlier->boundary, side);
     uint32_t now = yard_boundary_on(&later->boundary, side);
-    if (before == now || !later->halves[0])
+    if (before == now || !(later->halves[0] || later->column))
         return YARD_PUSH(*matches, (yard_match){at.earlier, at.later, yard_lesser(before, now)});
-    for (int half = 0; half < 2; half++) {
-        if (side == yard_cut_side(later->wide, half))
+    for (int32_t i = 0; i < yard_cluster_part_count(later); i++) {
+        if (!later->column && side == yard_cut_side(later->wide, i))
             continue;
-        if (!match_side(matches, earlier->halves[half], later->halves[half], side, at))
+        const yard_cluster *parts[2] = {yard_cluster_part(earlier, i), yard_cluster_part(later, i)};
+        if (!match_side(matches, parts[0], parts[1], side, at))
             return false;
-        at.earlier += yard_boundary_on(&earlier->halves[half]->boundary, side);
-        at.later += yard_boundary_on(&later->halves[half]->boundary, side);
+        at.earlier += yard_boundary_on(&parts[0]->boundary, side);
+        at.later += yard_boundary_on(&parts[1]->boundary, side);
     }
     return true;
 }

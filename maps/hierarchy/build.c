@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "maps/hierarchy/borders.h"
 #include "maps/hierarchy/difference.h"
+#include "maps/hierarchy/lowest.h"
 #include "maps/hierarchy/repair.h"
 
 typedef struct {
@@ -11,40 +11,20 @@ typedef struct {
     const yard_hierarchy *base;
 } build_context;
 
-typedef struct {
-    yard_leaf_scratch leaf;
-    yard_border_memory borders;
-} thread_scratch;
-
 static void free_scratch(void *scratch)
 {
-    yard_leaf_scratch_clear(&((thread_scratch *)scratch)->leaf);
+    yard_lowest_scratch_clear(scratch);
     free(scratch);
 }
 
-static const void *build_leaf(yard_builder *work, yard_cell tile)
+static const void *build_lowest(yard_builder *work, yard_cell column)
 {
-    if (!*work->scratch && !(*work->scratch = calloc(1, sizeof(thread_scratch))))
+    if (!*work->scratch && !(*work->scratch = calloc(1, sizeof(yard_lowest_scratch))))
         return NULL;
-    thread_scratch *scratch = *work->scratch;
     const build_context *context = work->context;
-    const yard_nav_grid *nav = context->hierarchy->grid;
-    const yard_kernels *kernels = context->hierarchy->kernels;
-    uint64_t portals[YARD_SIDES];
-    yard_borders_find(
-        (yard_borders){nav, kernels, context->base, &scratch->borders, &scratch->leaf.sweep}, tile,
-        portals);
-    const yard_nav_tile *nav_tile = yard_nav_tile_at(nav, tile);
-    const yard_leaf *leaf = work->base_of_tile;
-    yard_leaf_edges edges =
-        yard_short_links_in(&context->hierarchy->links, yard_nav_tile_number(nav, tile));
-    if (leaf && leaf->nav_tile == nav_tile && edges.count == 0 && leaf->edges.count == 0 &&
-        memcmp(leaf->positions, portals, sizeof portals) == 0)
-        yard_interned_retain(leaf);
-    else
-        leaf = yard_leaf_derive(work->interner, kernels, &scratch->leaf, nav_tile, portals, edges);
-    context->hierarchy->leaves[yard_nav_tile_number(nav, tile)] = leaf;
-    return leaf;
+    const yard_lowest_builder builder = {context->hierarchy, context->base, *work->scratch,
+                                         work->stop};
+    return yard_lowest_build(&builder, column, work->base_of_tile);
 }
 
 /* Points a stand-in at stand-ins for its halves. */
@@ -132,51 +112,58 @@ static void *join_clusters(yard_builder *work, yard_pair pair)
     yard_cluster *cluster = yard_interned_allocate(pair.key, sizeof *cluster);
     if (!cluster)
         return NULL;
-    *cluster = (yard_cluster){cluster->interned,
-                              {first, second},
-                              yard_boundary_join(&first->boundary, &second->boundary, pair.wide),
-                              .wide = pair.wide,
-                              .is_of_instance =
-                                  ((const build_context *)work->context)->hierarchy->is_instance};
+    if (first->is_too_dense || second->is_too_dense) {
+        *cluster = (yard_cluster){cluster->interned, {first, second}, .is_too_dense = true};
+        return cluster;
+    }
+    if (pair.base && ((const yard_cluster *)pair.base)->is_too_dense)
+        pair.base = NULL;
+    *cluster = (yard_cluster){
+        cluster->interned,
+        {first, second},
+        .boundary = yard_boundary_join(&first->boundary, &second->boundary, pair.wide),
+        .wide = pair.wide,
+        .is_of_instance = ((const build_context *)work->context)->hierarchy->is_instance};
     cluster->stride = (uint32_t)yard_whole_lanes(yard_boundary_total(&cluster->boundary));
     const yard_table *table = table_for(work, cluster, pair);
     if (!table) {
         free(cluster);
         return NULL;
     }
-    yard_cluster_set_table(cluster, table);
-    cluster->leaf_strides = first->leaf_strides + second->leaf_strides;
-    cluster->strides_below =
-        cluster->stride +
-        (first->strides_below > second->strides_below ? first : second)->strides_below;
-    cluster->longest_upward =
-        table->longest +
-        (first->longest_upward > second->longest_upward ? first : second)->longest_upward;
+    yard_cluster_count_part(cluster, first);
+    yard_cluster_count_part(cluster, second);
+    yard_cluster_finish(cluster, table);
     return cluster;
 }
 
+static bool list_columns(const yard_nav_grid *nav, yard_block block, yard_tile_list *columns)
+{
+    return yard_list_block(nav, yard_rect_overlap(block, nav->columns), columns);
+}
+
 /* A border's portals depend on the tiles on both sides of it, and on the crossing costs around. */
-static bool find_stale_leaves(const yard_nav_grid *nav, const yard_nav_grid *base,
-                              yard_tile_list *stale)
+static bool find_stale_columns(const yard_nav_grid *nav, const yard_nav_grid *base,
+                               yard_tile_list *stale)
 {
     if (yard_borders_try_clutter(nav) != yard_borders_try_clutter(base))
-        return yard_list_block(nav, nav->world, stale);
+        return list_columns(nav, nav->columns, stale);
     bool is_even = yard_nav_is_even(nav) && yard_nav_is_even(base);
     bool ok = yard_list_changed(nav, base, stale);
     for (size_t i = stale->count; ok && i-- > 0;) {
         yard_cell tile = stale->items[i];
+        yard_cell column = stale->items[i] = yard_nav_column_of(nav, tile);
         if (!is_even && yard_nav_tile_at(nav, tile)->crossing_cost !=
                             yard_nav_tile_at(base, tile)->crossing_cost)
-            ok = yard_list_block(nav, yard_rect_grown(yard_rect_of(tile), YARD_NEAR_TILES), stale);
+            ok = list_columns(nav, yard_rect_grown(yard_rect_of(column), YARD_NEAR_TILES), stale);
         else
-            ok = yard_list_block(nav, (yard_block){tile.x - 1, tile.y, 3, 1}, stale) &&
-                 yard_list_block(nav, (yard_block){tile.x, tile.y - 1, 1, 3}, stale);
+            ok = list_columns(nav, (yard_block){column.x - 1, column.y, 3, 1}, stale) &&
+                 list_columns(nav, (yard_block){column.x, column.y - 1, 1, 3}, stale);
     }
     return ok;
 }
 
-static bool find_relinked_leaves(const yard_hierarchy *hierarchy, const yard_hierarchy *base,
-                                 yard_tile_list *stale)
+static bool find_relinked_columns(const yard_hierarchy *hierarchy, const yard_hierarchy *base,
+                                  yard_tile_list *stale)
 {
     const yard_nav_grid *nav = hierarchy->grid;
     if (hierarchy->links.included_count == 0 && base->links.included_count == 0)
@@ -186,7 +173,7 @@ static bool find_relinked_leaves(const yard_hierarchy *hierarchy, const yard_hie
             size_t number = yard_nav_tile_number(nav, tile);
             if (!yard_leaf_edges_equal(yard_short_links_in(&hierarchy->links, number),
                                        yard_short_links_in(&base->links, number)) &&
-                !YARD_PUSH(*stale, tile))
+                !YARD_PUSH(*stale, yard_nav_column_of(nav, tile)))
                 return false;
         }
     return true;
@@ -202,8 +189,8 @@ yard_hierarchy *yard_hierarchy_create(yard_interner *interner, const yard_nav_gr
         return NULL;
     *hierarchy = (yard_hierarchy){.grid = nav, .kernels = kernels, .interner = interner};
     if (!yard_short_links_choose(&hierarchy->links, nav) ||
-        (base && !(find_stale_leaves(nav, base->grid, &hierarchy->draft.stale) &&
-                   find_relinked_leaves(hierarchy, base, &hierarchy->draft.stale)))) {
+        (base && !(find_stale_columns(nav, base->grid, &hierarchy->draft.stale) &&
+                   find_relinked_columns(hierarchy, base, &hierarchy->draft.stale)))) {
         yard_hierarchy_destroy(hierarchy);
         return NULL;
     }
@@ -212,14 +199,35 @@ yard_hierarchy *yard_hierarchy_create(yard_interner *interner, const yard_nav_gr
     hierarchy->is_instance =
         is_of_other_world ? yard_nav_resembles(nav, base->grid) : base->is_instance;
     memcpy(hierarchy->leaves, base->leaves, bytes);
+    hierarchy->blank = yard_interned_retain(base->blank);
     hierarchy->draft.base = yard_interned_retain(base->root);
     return hierarchy;
+}
+
+/* False if memory ran out. */
+static bool fill_between_floors(yard_hierarchy *hierarchy)
+{
+    const yard_nav_grid *nav = hierarchy->grid;
+    if (!nav->blank || hierarchy->blank)
+        return true;
+    yard_leaf_scratch *scratch = calloc(1, sizeof *scratch);
+    if (!scratch)
+        return false;
+    const yard_leaf_source source = {nav->blank, .positions = (uint64_t[YARD_SIDES]){0}};
+    hierarchy->blank = yard_leaf_derive(hierarchy->interner, hierarchy->kernels, scratch, &source);
+    yard_leaf_scratch_clear(scratch);
+    free(scratch);
+    for (yard_cell tile = {0, nav->columns.height}; tile.y < nav->world.height;
+         tile = yard_nav_tile_raised(nav, tile, 1))
+        for (tile.x = 0; tile.x < nav->world.width; tile.x++)
+            hierarchy->leaves[yard_nav_tile_number(nav, tile)] = hierarchy->blank;
+    return hierarchy->blank != NULL;
 }
 
 bool yard_hierarchy_build(yard_hierarchy *hierarchy, const yard_hierarchy *similar,
                           unsigned threads, yard_stop stop)
 {
-    yard_builder work = {build_leaf,
+    yard_builder work = {build_lowest,
                          join_clusters,
                          YARD_INTERNED_CLUSTER,
                          &(build_context){hierarchy, similar},
@@ -228,8 +236,8 @@ bool yard_hierarchy_build(yard_hierarchy *hierarchy, const yard_hierarchy *simil
                          stop,
                          YARD_LEAF_NS,
                          .free_scratch = free_scratch};
-    if (!hierarchy->root)
-        hierarchy->root = yard_tree_build(work, hierarchy->grid->world, &hierarchy->draft);
+    if (!hierarchy->root && fill_between_floors(hierarchy))
+        hierarchy->root = yard_tree_build(work, hierarchy->grid->columns, &hierarchy->draft);
     if (hierarchy->root)
         yard_tree_draft_clear(hierarchy->interner, &hierarchy->draft);
     return hierarchy->root != NULL;
@@ -238,19 +246,20 @@ bool yard_hierarchy_build(yard_hierarchy *hierarchy, const yard_hierarchy *simil
 /* Leaves are not marked, so it also takes the table of each cluster at which it stops. */
 static void list_tables(const yard_cluster *cluster, yard_node_list *tables)
 {
-    for (int half = 0; cluster->is_of_instance && half < 2; half++)
-        yard_prefetch(cluster->halves[half], sizeof(yard_cluster));
+    const int32_t parts = cluster->is_of_instance ? yard_cluster_part_count(cluster) : 0;
+    for (int32_t part = 0; part < parts; part++)
+        yard_prefetch(yard_cluster_part(cluster, part), sizeof(yard_cluster));
     if (!YARD_PUSH(*tables, cluster->interned.held[YARD_HELD_TABLE]))
         return;
     __builtin_prefetch(cluster->interned.held[YARD_HELD_TABLE]);
-    for (int half = 0; cluster->is_of_instance && half < 2; half++)
-        list_tables(cluster->halves[half], tables);
+    for (int32_t part = 0; part < parts; part++)
+        list_tables(yard_cluster_part(cluster, part), tables);
 }
 
 void yard_hierarchy_retain_own_tables(const yard_hierarchy *hierarchy, yard_node_list *tables)
 {
     size_t first = tables->count;
-    if (hierarchy->is_instance && hierarchy->root)
+    if (hierarchy->is_instance && hierarchy->root && yard_hierarchy_has_tables(hierarchy))
         list_tables(hierarchy->root, tables);
     /* Afterwards, since an atomic operation waits for the cache misses before it. */
     for (size_t i = first; i < tables->count; i++)
@@ -262,6 +271,7 @@ void yard_hierarchy_destroy(yard_hierarchy *hierarchy)
     if (!hierarchy)
         return;
     yard_interned_release(hierarchy->interner, hierarchy->root);
+    yard_interned_release(hierarchy->interner, hierarchy->blank);
     yard_tree_draft_clear(hierarchy->interner, &hierarchy->draft);
     yard_short_links_clear(&hierarchy->links);
     free(hierarchy);

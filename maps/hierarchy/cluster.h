@@ -7,9 +7,11 @@
 
 typedef struct yard_cluster {
     yard_interned interned;
-    const struct yard_cluster *halves[2]; /* NULL in a leaf */
+    const struct yard_cluster *halves[2]; /* NULL in a leaf or a column */
+    const struct yard_column *column;     /* if it is one, or a stand-in for one; else NULL */
     yard_boundary boundary;               /* of the portals */
     bool wide;
+    bool is_too_dense;      /* it has no portals and no table; see hierarchy.h */
     bool is_of_instance;    /* it was first built for one; see hierarchy.h */
     uint32_t stride;        /* whole lanes; the padding is YARD_FAR */
     uint32_t strides_below; /* the most that the strides add up to, from here down to a leaf */
@@ -21,6 +23,16 @@ typedef struct yard_cluster {
     const yard_patch *patch; /* or NULL */
     yard_hash outward;       /* of the distances between the sides: all that a parent needs */
 } yard_cluster;
+
+/* Counts a half, or a column's leaf, in what a new cluster has below it. */
+static inline void yard_cluster_count_part(yard_cluster *cluster, const yard_cluster *part)
+{
+    cluster->leaf_strides += part->leaf_strides;
+    if (part->strides_below > cluster->strides_below)
+        cluster->strides_below = part->strides_below;
+    if (part->longest_upward > cluster->longest_upward)
+        cluster->longest_upward = part->longest_upward;
+}
 
 /* Only for a cluster with no patch. */
 static inline yard_row yard_cluster_row(const yard_cluster *cluster, uint32_t portal)

@@ -14,7 +14,7 @@ bool yard_compressed_field_begin(yard_compressed_field_draft *draft, uint32_t po
 {
     size_t max_patterns = (size_t)portal_count * YARD_SUBTILES;
     uint32_t hash_table = 1;
-    while (hash_table < 2 * max_patterns)
+    while (hash_table < 2 * max_patterns && hash_table < YARD_COUNT_OF(draft->hash_table))
         hash_table *= 2;
     memset(draft->hash_table, 0, hash_table * sizeof *draft->hash_table);
     draft->hash_mask = hash_table - 1;

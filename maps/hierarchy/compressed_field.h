@@ -7,7 +7,9 @@
 #include "maps/kernels/tile_sweep.h"
 
 enum {
-    YARD_MAX_PORTALS = YARD_SIDES * (YARD_SPAN + YARD_MAX_LINK_PORTALS) + YARD_MAX_LINK_ENDS,
+    YARD_MAX_RAMP_ENDS = 64, /* in one leaf */
+    YARD_MAX_PORTALS =
+        YARD_SIDES * (YARD_SPAN + YARD_MAX_LINK_PORTALS) + YARD_MAX_LINK_ENDS + YARD_MAX_RAMP_ENDS,
     YARD_SUBTILE_SIDE = 4,
     YARD_SUBTILE = YARD_SUBTILE_SIDE * YARD_SUBTILE_SIDE,
     YARD_SUBTILES_ACROSS = (YARD_SPAN + YARD_SUBTILE_SIDE - 1) / YARD_SUBTILE_SIDE,
@@ -44,7 +46,8 @@ typedef struct {
     uint16_t hash_table[1 << 15]; /* a hash table of the patterns, numbered from 1 */
 } yard_compressed_field_draft;
 
-_Static_assert(2 * YARD_SUBTILES * YARD_MAX_PORTALS <= 1 << 15, "the hash table stays half empty");
+_Static_assert(3 * YARD_SUBTILES * YARD_MAX_PORTALS <= 2 << 15,
+               "a third of the hash table stays empty");
 
 /* False if memory ran out. */
 bool yard_compressed_field_begin(yard_compressed_field_draft *draft, uint32_t portal_count);

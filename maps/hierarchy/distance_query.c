@@ -50,7 +50,7 @@ static uint64_t long_trip(const yard_nav_grid *nav, yard_cell cell)
     uint64_t costs = 0;
     for (int ring = 0; ring < YARD_NEAR_TILES; ring++)
         costs += yard_min_crossing_cost(
-            nav, yard_rect_grown(yard_rect_of(yard_tile_of(cell)), ring + 1));
+            nav, yard_rect_grown(yard_rect_of(yard_column_with(nav, cell)), ring + 1));
     return costs * (uint64_t)yard_near_tiles(nav, cell) * YARD_TILE * YARD_STRAIGHT_UNITS /
            YARD_NEAR_TILES * 5 / 4;
 }
@@ -58,8 +58,9 @@ static uint64_t long_trip(const yard_nav_grid *nav, yard_cell cell)
 /* Portals' detours are bounded only for trips that cross a whole tile and cost enough. */
 static bool is_short(const yard_nav_grid *nav, yard_cell from, yard_cell to, uint32_t distance)
 {
+    const yard_cell level = yard_cell_on_floor(nav->floors, to, yard_floor_of(nav->floors, from));
     return yard_has_four_moves(nav) ||
-           yard_rect_holds(yard_rect_grown(yard_rect_of(to), ALWAYS_SHORT - 1), from) ||
+           yard_rect_holds(yard_rect_grown(yard_rect_of(level), ALWAYS_SHORT - 1), from) ||
            distance == YARD_FAR || distance < long_trip(nav, from) || distance < long_trip(nav, to);
 }
 
@@ -108,10 +109,11 @@ uint32_t yard_distance_query_inside(yard_distance_query *query, yard_cell to)
         return YARD_FAR;
     if (!query->has_own_tile) {
         /* Labels that are too expensive for a larger fast sweep are still right inside one tile. */
-        query->has_failed |=
-            !yard_hierarchy_begin_sweep(query->hierarchy, query->sweeping, yard_rect_of(tile)) ||
-            !yard_sweeping_add_source(query->sweeping, query->from->cell, 0) ||
-            yard_sweeping_run(query->sweeping, false, query->stop) >= YARD_STOPPED;
+        query->has_failed |= !yard_hierarchy_begin_sweep(
+                                 query->hierarchy, query->sweeping,
+                                 yard_rect_of(yard_column_with(query->hierarchy->grid, to))) ||
+                             !yard_sweeping_add_source(query->sweeping, query->from->cell, 0) ||
+                             yard_sweeping_run(query->sweeping, false, query->stop) >= YARD_STOPPED;
         query->has_own_tile = true;
     }
     if (query->has_failed)

@@ -36,16 +36,26 @@ uint64_t yard_floor_distance(const yard_nav_grid *nav, yard_cell from, yard_rect
 int32_t yard_near_tiles(const yard_nav_grid *nav, yard_cell from);
 enum { YARD_MAX_NEAR_TILES = 6 };
 
+/* As seen from above. The box lies on one floor. */
 static inline bool yard_is_near(const yard_nav_grid *nav, yard_cell from, yard_rect to)
 {
     return !yard_nav_is_even(nav) &&
-           yard_rect_holds(yard_rect_grown(to, yard_near_tiles(nav, from) * YARD_TILE - 1), from);
+           yard_rect_holds(yard_rect_grown(yard_rect_from_above(nav->floors, to),
+                                           yard_near_tiles(nav, from) * YARD_TILE - 1),
+                           yard_cell_on_floor(nav->floors, from, 0));
 }
 
+static inline yard_cell yard_column_with(const yard_nav_grid *nav, yard_cell cell)
+{
+    return yard_nav_column_of(nav, yard_tile_of(cell));
+}
+
+/* Of columns. */
 static inline yard_block yard_near_block(const yard_nav_grid *nav, yard_cell from)
 {
     return yard_rect_overlap(
-        nav->world, yard_rect_grown(yard_rect_of(yard_tile_of(from)), yard_near_tiles(nav, from)));
+        nav->columns,
+        yard_rect_grown(yard_rect_of(yard_column_with(nav, from)), yard_near_tiles(nav, from)));
 }
 
 /* Whether a walk that the tables give as `distance` is one of those. */
@@ -77,7 +87,7 @@ static inline bool yard_distance_query_meter(yard_distance_query *query)
  * charged. */
 uint32_t yard_distance_query_refine(yard_distance_query *query, yard_cell to, uint32_t distance);
 
-/* Both give YARD_FAR if there is no such walk. This one stays inside the endpoint's tile, and is
- * for even ground. */
+/* Both give YARD_FAR if there is no such walk. This one is to a cell of the endpoint's tile, stays
+ * inside its column, and is for even ground. */
 uint32_t yard_distance_query_inside(yard_distance_query *query, yard_cell to);
 uint32_t yard_distance_query_to(yard_distance_query *query, const yard_endpoint *to);

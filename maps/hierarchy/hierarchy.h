@@ -6,11 +6,15 @@
  * It differs from both in having no graph search. A table also covers the cut between the cluster's
  * halves, so a query is a few min-plus passes over rows at each level (upward_search.h).
  *
+ * With several floors the binary tree is over columns, each a cluster of its floors' leaves
+ * (column.h). If one needs more ramp portals than a leaf can have, it and the clusters above it are
+ * *too dense*. The hierarchy then has no tables, and queries search exactly.
+ *
  * Invariants: a table has the shortest distances that stay inside its cluster and cross borders at
  * portals; and portals lose no connection, so the root joins whatever the grid joins. A hierarchy
  * never changes, so any number of threads may read it. build.h makes one. */
 #pragma once
-#include "maps/hierarchy/leaf.h"
+#include "maps/hierarchy/column.h"
 #include "maps/hierarchy/short_links.h"
 #include "maps/search/fast_sweeping.h"
 
@@ -22,9 +26,17 @@ typedef struct {
     yard_short_links links; /* known once it is created */
     /* It is a few edits away from another world's, so its own tables are stored as patches. */
     bool is_instance;
-    yard_tree_draft draft;     /* until it is built */
+    const yard_leaf
+        *blank;            /* with several floors, a reference to the leaf that lies between them */
+    yard_tree_draft draft; /* until it is built */
     const yard_leaf *leaves[]; /* row by row; `root` keeps them alive */
 } yard_hierarchy;
+
+/* Nothing but `leaves` and `links` may be read of one that has none. */
+static inline bool yard_hierarchy_has_tables(const yard_hierarchy *hierarchy)
+{
+    return !hierarchy->root->is_too_dense;
+}
 
 /* Equal for two free cells exactly if the tables join them; 0 for a blocked cell. */
 static inline uint64_t yard_hierarchy_component(const yard_hierarchy *hierarchy, yard_cell cell)

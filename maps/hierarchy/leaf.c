@@ -15,6 +15,7 @@ typedef struct {
     uint32_t longest;
     const uint32_t *walks;
     const yard_leaf_edge *edges;
+    const yard_ramp_end *ramps;
     const uint32_t *first_run;
     const uint16_t *portals;
     const uint8_t *runs;
@@ -33,6 +34,7 @@ typedef struct {
     uint16_t cells[YARD_MAX_PORTALS];
     uint32_t edge_count;
     yard_leaf_edge edges[MAX_EDGES]; /* between portals' numbers */
+    yard_ramp_ends ramps;
 } portal_list;
 
 void yard_leaf_scratch_clear(yard_leaf_scratch *scratch)
@@ -54,24 +56,26 @@ static uint16_t number_end(portal_list *portals, uint16_t index)
     return number;
 }
 
-static void list_portals(const uint64_t chosen[YARD_SIDES], yard_leaf_edges edges,
-                         portal_list *portals)
+static void list_portals(const yard_leaf_source *source, portal_list *portals)
 {
-    *portals = (portal_list){.edge_count = edges.count};
+    const yard_leaf_edges edges = source->edges;
+    *portals = (portal_list){.edge_count = edges.count, .ramps = source->ramps};
     uint32_t of_links[YARD_SIDES] = {0};
     for (uint32_t i = 0; i < edges.count; i++) {
         portals->edges[i] = edges.items[i];
         for (uint16_t *end = portals->edges[i].ends; end < portals->edges[i].ends + 2; end++) {
             if (*end < YARD_NAV_TILE_CELLS)
                 *end = number_end(portals, *end);
-            else
+            else if (end == portals->edges[i].ends || *end != edges.items[i].ends[0])
                 of_links[(*end - YARD_NAV_TILE_CELLS) / YARD_MAX_LINK_PORTALS]++;
         }
     }
+    for (uint32_t i = 0; i < source->ramps.count; i++)
+        portals->cells[portals->count++] = source->ramps.items[i].cell_index;
     portals->boundary.start[0] = portals->count;
     uint32_t first_of_links[YARD_SIDES];
     for (yard_side side = 0; side < YARD_SIDES; side++) {
-        for (uint64_t rest = chosen[side]; rest; rest &= rest - 1)
+        for (uint64_t rest = source->positions[side]; rest; rest &= rest - 1)
             portals->cells[portals->count++] =
                 (uint16_t)yard_side_cell_index(side, __builtin_ctzll(rest));
         first_of_links[side] = portals->count;
@@ -174,7 +178,7 @@ static void close_over_links(uint32_t *table, const yard_kernels *kernels,
             uint32_t *distance = &table[edge->ends[end] * stride + edge->ends[!end]];
             *distance = yard_lesser(*distance, edge->units);
         }
-    for (size_t via = 0; via < yard_boundary_cut(&portals->boundary); via++)
+    for (size_t via = 0; via < yard_boundary_cut(&portals->boundary) - portals->ramps.count; via++)
         for (size_t from = 0; from < portals->count; from++)
             if (from != via && table[from * stride + via] != YARD_FAR)
                 kernels->relax(table + from * stride, table + via * stride,
@@ -190,10 +194,11 @@ static const leaf_table *store_table(yard_interner *interner, const yard_kernels
     size_t pair_bytes = scratch->first_run.count * sizeof(uint32_t);
     size_t portal_bytes = portals->count * sizeof(uint16_t);
     size_t edge_bytes = portals->edge_count * sizeof *portals->edges;
+    size_t ramp_bytes = portals->ramps.count * sizeof(yard_ramp_end);
     size_t link_bytes = edge_bytes ? table_bytes + edge_bytes : 0;
     leaf_table *table =
         yard_interned_allocate(key, sizeof *table + table_bytes + link_bytes + pair_bytes +
-                                        portal_bytes + scratch->runs.count);
+                                        ramp_bytes + portal_bytes + scratch->runs.count);
     if (!table)
         return NULL;
     char *storage = (char *)table->distances;
@@ -203,6 +208,7 @@ static const leaf_table *store_table(yard_interner *interner, const yard_kernels
     table->edges = yard_take(&storage, edge_bytes, portals->edges);
     close_over_links(table->distances, kernels, portals);
     table->first_run = yard_take(&storage, pair_bytes, scratch->first_run.items);
+    table->ramps = yard_take(&storage, ramp_bytes, portals->ramps.items);
     table->portals = yard_take(&storage, portal_bytes, portals->cells);
     table->runs = yard_take(&storage, scratch->runs.count, scratch->runs.items);
     table->outward = yard_outward_hash(&shape);
@@ -265,14 +271,31 @@ static const leaf_table *table_for(yard_interner *interner, const yard_kernels *
     return NULL;
 }
 
-const yard_leaf *yard_leaf_derive(yard_interner *interner, const yard_kernels *kernels,
-                                  yard_leaf_scratch *scratch, const yard_nav_tile *tile,
-                                  const uint64_t portals[YARD_SIDES], yard_leaf_edges edges)
+bool yard_leaf_is_made_of(const yard_leaf *leaf, const yard_leaf_source *source)
 {
-    yard_hash input =
-        yard_hash_extend(yard_interned_name(tile), portals, YARD_SIDES * sizeof *portals);
+    const yard_ramp_ends ramps = source->ramps;
+    return leaf->nav_tile == source->nav_tile && source->edges.count == 0 &&
+           leaf->edges.count == 0 &&
+           memcmp(leaf->positions, source->positions, sizeof leaf->positions) == 0 &&
+           leaf->ramps.count == ramps.count &&
+           (ramps.count == 0 ||
+            memcmp(leaf->ramps.items, ramps.items, ramps.count * sizeof *ramps.items) == 0);
+}
+
+const yard_leaf *yard_leaf_derive(yard_interner *interner, const yard_kernels *kernels,
+                                  yard_leaf_scratch *scratch, const yard_leaf_source *source)
+{
+    const yard_nav_tile *tile = source->nav_tile;
+    const yard_leaf_edges edges = source->edges;
+    const yard_ramp_ends ramps = source->ramps;
+    yard_hash input = yard_hash_extend(yard_interned_name(tile), source->positions,
+                                       YARD_SIDES * sizeof *source->positions);
+    if (edges.count > 0 || ramps.count > 0)
+        input = yard_hash_extend(input, &ramps.count, sizeof ramps.count);
     if (edges.count > 0)
         input = yard_hash_extend(input, edges.items, edges.count * sizeof *edges.items);
+    if (ramps.count > 0)
+        input = yard_hash_extend(input, ramps.items, ramps.count * sizeof *ramps.items);
     yard_hash key = yard_interned_key(YARD_INTERNED_LEAF, input);
     const yard_leaf *known = yard_interned_find(interner, key);
     if (known)
@@ -281,10 +304,10 @@ const yard_leaf *yard_leaf_derive(yard_interner *interner, const yard_kernels *k
     if (!leaf)
         return NULL;
     portal_list list;
-    list_portals(portals, edges, &list);
+    list_portals(source, &list);
     yard_cluster *cluster = &leaf->cluster;
     *leaf = (yard_leaf){{cluster->interned, .boundary = list.boundary}, .nav_tile = tile};
-    memcpy(leaf->positions, portals, sizeof leaf->positions);
+    memcpy(leaf->positions, source->positions, sizeof leaf->positions);
     cluster->stride = cluster->strides_below = cluster->leaf_strides =
         (uint32_t)yard_whole_lanes(list.count);
     const leaf_table *table = table_for(interner, kernels, scratch, leaf, &list);
@@ -302,6 +325,7 @@ const yard_leaf *yard_leaf_derive(yard_interner *interner, const yard_kernels *k
     leaf->runs = table->runs;
     leaf->walks = table->walks;
     leaf->edges = (yard_leaf_edges){table->edges, list.edge_count};
+    leaf->ramps = (yard_ramp_ends){table->ramps, ramps.count};
     return yard_interned_publish(interner, leaf);
 }
 

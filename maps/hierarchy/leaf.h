@@ -9,7 +9,11 @@
  * Links (short_links.h) add two kinds of portal. Their ends in the tile are numbered first, as a
  * cluster's cut is, since ways inside the leaf join there. Their portals on a side come after that
  * side's others. The table has the shortest ways by walks and links; the fields and the stored
- * paths are of walks alone. */
+ * paths are of walks alone.
+ *
+ * An end of each chosen ramp step (ramp_portals.h) is a portal too. They follow the links' ends,
+ * and are with those the *inner* portals. The steps themselves are edges of the column (column.h).
+ */
 #pragma once
 #include "maps/hierarchy/cluster.h"
 #include "maps/hierarchy/compressed_field.h"
@@ -17,6 +21,16 @@
 enum { YARD_LEAF_NS = 500000 }; /* to build one on uneven ground */
 enum { YARD_RUN_SHIFT = 3 };    /* a packed run is its length less one, then its direction */
 enum { YARD_NO_CELL = UINT16_MAX };
+
+/* It has no padding, so it can be hashed. */
+typedef struct {
+    uint16_t cell_index, direction;
+} yard_ramp_end;
+
+typedef struct {
+    const yard_ramp_end *items;
+    uint32_t count;
+} yard_ramp_ends;
 
 typedef struct {
     yard_cluster cluster; /* its distances are never narrow */
@@ -31,6 +45,7 @@ typedef struct {
     uint64_t positions[YARD_SIDES]; /* of the portals along each side, a bit for each */
     const uint32_t *walks;          /* the table as it would be with no links */
     yard_leaf_edges edges;          /* whose ends are portals' numbers here */
+    yard_ramp_ends ramps;
 } yard_leaf;
 
 /* Scratch memory for building leaves; a zeroed one is ready. */
@@ -44,11 +59,19 @@ typedef struct {
 
 void yard_leaf_scratch_clear(yard_leaf_scratch *scratch);
 
-/* A reference to the leaf with these portals on each side, and these links. NULL if memory ran out.
- */
+typedef struct {
+    const yard_nav_tile *nav_tile;
+    const uint64_t *positions; /* as a leaf has them */
+    yard_leaf_edges edges;
+    yard_ramp_ends ramps;
+} yard_leaf_source;
+
+/* A quick test. It is false if either has links. */
+bool yard_leaf_is_made_of(const yard_leaf *leaf, const yard_leaf_source *source);
+
+/* A reference, or NULL if memory ran out. */
 const yard_leaf *yard_leaf_derive(yard_interner *interner, const yard_kernels *kernels,
-                                  yard_leaf_scratch *scratch, const yard_nav_tile *tile,
-                                  const uint64_t portals[YARD_SIDES], yard_leaf_edges edges);
+                                  yard_leaf_scratch *scratch, const yard_leaf_source *source);
 
 /* Finds the fields of a leaf that has none. Any thread may. False if memory ran out. */
 bool yard_leaf_load_fields(yard_interner *interner, const yard_kernels *kernels,
@@ -61,7 +84,18 @@ static inline uint32_t yard_leaf_portal_count(const yard_leaf *leaf)
 
 static inline uint32_t yard_leaf_link_end_count(const yard_leaf *leaf)
 {
-    return yard_boundary_cut(&leaf->cluster.boundary);
+    return yard_boundary_cut(&leaf->cluster.boundary) - leaf->ramps.count;
+}
+
+static inline bool yard_leaf_is_ramp_end(const yard_leaf *leaf, uint32_t portal)
+{
+    return portal - yard_leaf_link_end_count(leaf) < leaf->ramps.count;
+}
+
+/* Of the step by which a ramp's end leaves the floor. */
+static inline unsigned yard_leaf_ramp_direction(const yard_leaf *leaf, uint32_t portal)
+{
+    return leaf->ramps.items[portal - yard_leaf_link_end_count(leaf)].direction;
 }
 
 /* `row` has the walks from something to each portal, and room for a whole stride. This lowers them

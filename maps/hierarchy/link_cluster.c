@@ -17,8 +17,13 @@ void yard_link_table_draft_clear(yard_link_table_draft *draft)
 static yard_hash key_of(const yard_link_cluster *part, const yard_nav_grid *nav,
                         const yard_cell *cells)
 {
-    const int32_t numbers[] = {part->block.x,      part->block.y,    part->block.width,
-                               part->block.height, part->level == 0, yard_nav_is_even(nav)};
+    const int32_t numbers[] = {part->block.x,
+                               part->block.y,
+                               part->block.width,
+                               part->block.height,
+                               part->level == 0,
+                               yard_nav_is_even(nav),
+                               nav->floors.count > 1 ? nav->floors.pitch : 0};
     yard_hash key = yard_hash_extend(yard_interned_name(part->cluster), numbers, sizeof numbers);
     return yard_interned_key(YARD_INTERNED_LINK_TABLE,
                              yard_hash_extend(key, cells, part->node_count * sizeof *cells));

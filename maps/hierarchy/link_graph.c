@@ -5,7 +5,7 @@
 enum {
     /* A larger cluster is quicker to search, and slower to build again after an edit. */
     MAX_ROOT_NODES = 128,
-    MAX_CLUSTER_NODES = 64, /* or one tile's, however many they are */
+    MAX_CLUSTER_NODES = 64, /* or one column's, however many they are */
     EDGE_NS = 100,
     CLUSTER_NS = 500,
 };
@@ -90,7 +90,7 @@ static bool add_cluster(const layout *work, yard_link_cluster part, node_span no
     yard_block block = part.block;
     for (yard_cell tile = {0, block.y}; tile.y < block.y + block.height; tile.y++)
         for (tile.x = block.x; tile.x < block.x + block.width; tile.x++)
-            graph->cluster_of_tile[yard_nav_tile_number(graph->hierarchy->grid, tile)] =
+            graph->cluster_of_column[yard_nav_tile_number(graph->hierarchy->grid, tile)] =
                 (uint16_t)number;
     return true;
 }
@@ -102,7 +102,8 @@ static void split_nodes(const layout *work, node_span nodes, yard_block block, n
     for (uint32_t i = 0; i < nodes.count; i++) {
         link_node node = nodes.items[i];
         nodes.items[first_count] = work->spare[i - first_count] = node;
-        first_count += yard_block_half_with(block, yard_tile_of(node.cell)) == 0;
+        first_count += yard_block_half_with(
+                           block, yard_column_with(work->graph->hierarchy->grid, node.cell)) == 0;
     }
     halves[0] = (node_span){nodes.items, first_count};
     halves[1] = (node_span){nodes.items + first_count, nodes.count - first_count};
@@ -165,7 +166,7 @@ static void attach_edges(const layout *work)
 static void free_layout(yard_link_graph *graph)
 {
     free(graph->clusters.items);
-    free(graph->cluster_of_tile);
+    free(graph->cluster_of_column);
     free(graph->slots.items);
     free(graph->cells.items);
     free(graph->edges);
@@ -184,10 +185,11 @@ static bool lay_out(yard_link_graph *graph)
     link_node *nodes = malloc(2 * max_nodes * sizeof *nodes);
     uint32_t *numbers = calloc(max_nodes + hierarchy->root->strides_below, sizeof *numbers);
     graph->edges = calloc(nav->link_edges.count, sizeof *graph->edges);
-    graph->cluster_of_tile = malloc(yard_nav_tile_count(nav) * sizeof *graph->cluster_of_tile);
+    graph->cluster_of_column =
+        malloc(yard_rect_area(nav->columns) * sizeof *graph->cluster_of_column);
     const layout work = {graph, nodes ? nodes + max_nodes : NULL, numbers};
-    bool ok = nodes && numbers && graph->edges && graph->cluster_of_tile &&
-              add_clusters(&work, (yard_link_cluster){hierarchy->root, .block = nav->world},
+    bool ok = nodes && numbers && graph->edges && graph->cluster_of_column &&
+              add_clusters(&work, (yard_link_cluster){hierarchy->root, .block = nav->columns},
                            (node_span){nodes, list_nodes(graph, nodes)}, numbers + max_nodes);
     size_t slots = graph->slots.count;
     ok = ok && slots > 0 && (graph->dead_ends[0] = malloc(2 * slots * sizeof(uint32_t))) &&
@@ -195,13 +197,13 @@ static bool lay_out(yard_link_graph *graph)
     if (ok) {
         graph->dead_ends[1] = graph->dead_ends[0] + slots;
         attach_edges(&work);
-        yard_link_graph_count_bytes(graph,
-                                    nav->link_edges.count * sizeof *graph->edges +
-                                        yard_nav_tile_count(nav) * sizeof *graph->cluster_of_tile +
-                                        graph->clusters.capacity * sizeof(yard_link_cluster) +
-                                        graph->slots.capacity * sizeof(yard_link_slot) +
-                                        graph->cells.capacity * sizeof(yard_cell) +
-                                        slots * (2 * sizeof(uint32_t) + sizeof *graph->caches));
+        yard_link_graph_count_bytes(
+            graph, nav->link_edges.count * sizeof *graph->edges +
+                       yard_rect_area(nav->columns) * sizeof *graph->cluster_of_column +
+                       graph->clusters.capacity * sizeof(yard_link_cluster) +
+                       graph->slots.capacity * sizeof(yard_link_slot) +
+                       graph->cells.capacity * sizeof(yard_cell) +
+                       slots * (2 * sizeof(uint32_t) + sizeof *graph->caches));
     } else {
         free_layout(graph);
     }
@@ -240,6 +242,8 @@ static const yard_endpoint *keep_endpoint(yard_link_graph *graph, uint32_t slot,
 
 bool yard_link_graph_build(yard_link_graph *graph, yard_stop stop)
 {
+    if (!yard_hierarchy_has_tables(graph->hierarchy))
+        return true;
     if (!graph->caches &&
         (!lay_out(graph) ||
          !yard_meter(stop, (size_t)graph->hierarchy->links.remaining_count * EDGE_NS)))

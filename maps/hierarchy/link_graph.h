@@ -44,7 +44,7 @@ typedef struct {
 typedef struct {
     const yard_hierarchy *hierarchy; /* which must outlive it */
     YARD_ARRAY(yard_link_cluster) clusters;
-    uint16_t *cluster_of_tile;
+    uint16_t *cluster_of_column;
     YARD_ARRAY(yard_link_slot) slots;
     YARD_ARRAY(yard_cell) cells; /* for each slot; only a node's is set */
     yard_link_graph_edge *edges; /* for each of the grid's; only those in the graph are set */
@@ -69,8 +69,9 @@ void yard_link_graph_destroy(yard_link_graph *graph);
 static inline const yard_link_cluster *yard_link_graph_cluster_at(const yard_link_graph *graph,
                                                                   yard_cell tile)
 {
-    return &graph->clusters
-                .items[graph->cluster_of_tile[yard_nav_tile_number(graph->hierarchy->grid, tile)]];
+    const yard_nav_grid *nav = graph->hierarchy->grid;
+    return &graph->clusters.items[graph->cluster_of_column[yard_nav_tile_number(
+        nav, yard_nav_column_of(nav, tile))]];
 }
 
 /* Whether a node has edges that leave it or, backwards, enter it. */

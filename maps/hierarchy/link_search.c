@@ -151,8 +151,8 @@ void yard_link_search_want(yard_link_search *search, yard_cell tile)
     for (size_t i = 0; !search->is_traced && !yard_nav_is_even(nav) && i < graph->clusters.count;
          i++)
         search->clusters.items[i].is_wanted = true;
-    search->clusters.items[graph->cluster_of_tile[yard_nav_tile_number(nav, tile)]].is_wanted =
-        true;
+    search->clusters.items[yard_link_graph_cluster_at(graph, tile) - graph->clusters.items]
+        .is_wanted = true;
     search->is_traced = true;
 }
 

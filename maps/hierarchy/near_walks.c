@@ -58,15 +58,19 @@ static yard_hash key_of(const finder *work)
     const yard_nav_grid *nav = work->graph->hierarchy->grid;
     yard_cell from = work->query.from->cell;
     yard_block block = yard_near_block(nav, from);
-    yard_hash names[MAX_NEAR_SIDE * MAX_NEAR_SIDE];
-    size_t count = 0;
-    for (yard_cell tile = {0, block.y}; tile.y < block.y + block.height; tile.y++)
-        for (tile.x = block.x; tile.x < block.x + block.width; tile.x++)
-            names[count++] = yard_interned_name(yard_nav_tile_at(nav, tile));
     const int32_t numbers[] = {
-        from.x, from.y, block.x, block.y, block.width, block.height, (int32_t)nav->layout};
-    yard_hash key =
-        yard_hash_extend(yard_hash_of(names, count * sizeof *names), numbers, sizeof numbers);
+        from.x,           from.y, block.x, block.y, block.width, block.height, (int32_t)nav->layout,
+        nav->floors.pitch};
+    yard_hash key = yard_hash_of(numbers, sizeof numbers);
+    for (int32_t floor = 0; floor < nav->floors.count; floor++) {
+        yard_hash names[MAX_NEAR_SIDE * MAX_NEAR_SIDE];
+        size_t count = 0;
+        for (yard_cell at = {0, block.y}; at.y < block.y + block.height; at.y++)
+            for (at.x = block.x; at.x < block.x + block.width; at.x++)
+                names[count++] =
+                    yard_interned_name(yard_nav_tile_at(nav, yard_nav_tile_raised(nav, at, floor)));
+        key = yard_hash_extend(key, names, count * sizeof *names);
+    }
     return yard_interned_key(
         YARD_INTERNED_NEAR_WALKS,
         yard_hash_extend(key, work->candidates.items, work->candidates.count * sizeof(candidate)));
@@ -76,7 +80,7 @@ static yard_hash key_of(const finder *work)
 static const searched_walks *search_candidates(finder *work)
 {
     yard_interner *interner = work->graph->hierarchy->interner;
-    if (!yard_meter(work->query.stop, KEY_NS))
+    if (!yard_meter(work->query.stop, KEY_NS * (size_t)work->graph->hierarchy->grid->floors.count))
         return NULL;
     yard_hash key = key_of(work);
     const searched_walks *known = yard_interned_find(interner, key);

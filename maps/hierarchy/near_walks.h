@@ -9,7 +9,8 @@ static inline bool yard_link_cluster_is_near(const yard_link_cluster *part,
                                              const yard_nav_grid *nav, yard_cell cell)
 {
     return !yard_nav_is_even(nav) &&
-           yard_rect_holds(yard_rect_grown(part->block, YARD_MAX_NEAR_TILES), yard_tile_of(cell));
+           yard_rect_holds(yard_rect_grown(part->block, YARD_MAX_NEAR_TILES),
+                           yard_column_with(nav, cell));
 }
 
 /* The walks from a node that are shorter than the tables say, to the near nodes that edges leave

@@ -173,11 +173,16 @@ static bool try_near_goals(planner *work, const yard_distance_query *query, uint
     while (!yard_sweeping_ends_at(sweeping, work->goals, at)) {
         unsigned direction = yard_label_direction(yard_sweeping_label(sweeping, at));
         yard_run_path_add(walk, direction, 1);
-        at = yard_cell_moved(at, direction, 1);
+        at = yard_nav_neighbour(nav, at, direction);
     }
     work->plan->end = at;
     work->plan->has_last_walk = true;
     return !walk->out_of_memory;
+}
+
+static uint64_t gap_from_above(const yard_nav_grid *nav, yard_cell from, const yard_cell_group *to)
+{
+    return (uint64_t)yard_gap_to_box(nav->layout, from, yard_rect_from_above(nav->floors, to->box));
 }
 
 static bool try_groups(planner *work, yard_distance_query *query, uint32_t edge, uint32_t so_far)
@@ -187,9 +192,10 @@ static bool try_groups(planner *work, yard_distance_query *query, uint32_t edge,
     if (!yard_meter(query->stop, count * GROUP_NS))
         return false;
     size_t nearest = 0;
+    const yard_cell above = yard_cell_on_floor(work->nav->floors, query->from->cell, 0);
     for (size_t i = 1; i < count; i++)
-        if (yard_gap_to_box(work->nav->layout, query->from->cell, groups[i].box) <
-            yard_gap_to_box(work->nav->layout, query->from->cell, groups[nearest].box))
+        if (gap_from_above(work->nav, above, &groups[i]) <
+            gap_from_above(work->nav, above, &groups[nearest]))
             nearest = i;
     for (size_t i = 0; yard_cell_set_is_biased(work->goals) && i < count; i++)
         if (floor_of(work, query->from->cell, &groups[i]) <
@@ -242,6 +248,8 @@ bool yard_plan_make(yard_plan *plan, const yard_hierarchy *hierarchy, yard_link_
     plan->distance.units = YARD_FAR;
     plan->has_last_walk = false;
     plan->is_direct = yard_cell_set_has_one(goals) && !graph;
+    if (!yard_hierarchy_has_tables(hierarchy))
+        return true;
     if (plan->is_direct) {
         plan->end = (yard_cell){goals->box.x, goals->box.y};
         if (!yard_plan_meet(plan, hierarchy, from, plan->end, stop))

@@ -73,18 +73,25 @@ static tile_load *load_of(const chooser *work, yard_cell tile)
     return &work->loads[yard_nav_tile_number(work->nav, tile)];
 }
 
-/* Moves one tile towards `last`, which is not above it, and gives the side by which it leaves.
+/* Moves one tile towards `last`, which is on its floor, and gives the side by which it leaves.
  * Returns that border's count of link portals. */
 static uint8_t *cross(const chooser *work, yard_cell *tile, yard_cell last, yard_side *side)
 {
-    *side = tile->x < last.x ? YARD_RIGHT : tile->x > last.x ? YARD_LEFT : YARD_BOTTOM;
     tile_load *load = load_of(work, *tile);
-    if (*side == YARD_BOTTOM) {
-        tile->y++;
-        return &load->bottom;
+    if (tile->x == last.x) {
+        *side = tile->y < last.y ? YARD_BOTTOM : YARD_TOP;
+        tile->y += *side == YARD_BOTTOM ? 1 : -1;
+        return *side == YARD_BOTTOM ? &load->bottom : &load_of(work, *tile)->bottom;
     }
+    *side = tile->x < last.x ? YARD_RIGHT : YARD_LEFT;
     tile->x += *side == YARD_RIGHT ? 1 : -1;
     return *side == YARD_RIGHT ? &load->right : &load_of(work, *tile)->right;
+}
+
+/* An edge's start, on the floor of its end. */
+static yard_cell level_start(const yard_nav_grid *nav, const yard_link_edge *edge)
+{
+    return yard_cell_on_floor(nav->floors, edge->from, yard_floor_of(nav->floors, edge->to));
 }
 
 static bool has_room(const chooser *work, const yard_link_edge *edge)
@@ -94,6 +101,7 @@ static bool has_room(const chooser *work, const yard_link_edge *edge)
     if (load_of(work, tile)->ends + yard_cell_equal(tile, last) >= YARD_MAX_LINK_ENDS ||
         load_of(work, last)->ends >= YARD_MAX_LINK_ENDS)
         return false;
+    tile = yard_tile_of(level_start(work->nav, edge));
     for (yard_side side; !yard_cell_equal(tile, last);)
         if (*cross(work, &tile, last, &side) >= YARD_MAX_LINK_PORTALS)
             return false;
@@ -105,31 +113,47 @@ static uint16_t portal_end(unsigned side, unsigned place)
     return (uint16_t)(YARD_NAV_TILE_CELLS + side % YARD_SIDES * YARD_MAX_LINK_PORTALS + place);
 }
 
+/* There must be room for two edges. */
+static void place_part(chooser *work, yard_cell tile, yard_leaf_edge part)
+{
+    const int32_t climb = yard_link_shift_climb(part.shift);
+    if (climb > 0) {
+        const yard_cell lower = yard_nav_tile_raised(work->nav, tile, -climb);
+        work->placed.items[work->placed.count++] =
+            (placed_edge){(uint32_t)yard_nav_tile_number(work->nav, lower),
+                          {{part.ends[0], part.ends[0]}, part.units, part.shift}};
+        part = (yard_leaf_edge){{part.ends[1], part.ends[1]}, part.units, -part.shift};
+    }
+    work->placed.items[work->placed.count++] =
+        (placed_edge){(uint32_t)yard_nav_tile_number(work->nav, tile), part};
+}
+
 /* Each part but the first costs one unit, so a link costs at least as many as it has parts. False
  * if memory ran out. */
 static bool lay_out(chooser *work, const yard_link_edge *edge)
 {
-    if (!YARD_RESERVE(work->placed, work->placed.count + MAX_BORDERS + 1))
+    if (!YARD_RESERVE(work->placed, work->placed.count + MAX_BORDERS + 2))
         return false;
-    yard_cell tile = yard_tile_of(edge->from);
+    const yard_cell start = level_start(work->nav, edge);
+    const int32_t climb = (start.y - edge->from.y) / work->nav->floors.pitch;
+    yard_cell tile = yard_tile_of(start);
     yard_cell last = yard_tile_of(edge->to);
-    load_of(work, tile)->ends++;
+    load_of(work, yard_tile_of(edge->from))->ends++;
     load_of(work, last)->ends++;
-    int32_t borders = abs(last.x - tile.x) + last.y - tile.y;
+    int32_t borders = abs(last.x - tile.x) + abs(last.y - tile.y);
+    int32_t rows = climb * YARD_LINK_SHIFT_ROW + edge->to.y - start.y;
     yard_leaf_edge part = {{(uint16_t)yard_cell_index_of(edge->from)},
                            (uint32_t)yard_max(1, (int32_t)yard_link_edge_units(edge) - borders),
-                           (edge->to.y - edge->from.y) * YARD_LINK_SHIFT_ROW + edge->to.x -
-                               edge->from.x};
+                           rows * YARD_LINK_SHIFT_ROW + edge->to.x - start.x};
     for (yard_side side; !yard_cell_equal(tile, last);) {
-        uint32_t number = (uint32_t)yard_nav_tile_number(work->nav, tile);
+        const yard_cell left = tile;
         unsigned place = (*cross(work, &tile, last, &side))++;
         part.ends[1] = portal_end(side, place);
-        work->placed.items[work->placed.count++] = (placed_edge){number, part};
+        place_part(work, left, part);
         part = (yard_leaf_edge){{portal_end(side + YARD_SIDES / 2, place)}, 1, 0};
     }
     part.ends[1] = (uint16_t)yard_cell_index_of(edge->to);
-    work->placed.items[work->placed.count++] =
-        (placed_edge){(uint32_t)yard_nav_tile_number(work->nav, last), part};
+    place_part(work, last, part);
     return true;
 }
 
@@ -205,22 +229,32 @@ static uint32_t saving_of(const yard_nav_grid *nav, const yard_link_edge *edge)
     return units < walk ? (uint32_t)(65536 - (units << 16) / walk) : 0;
 }
 
-/* Whether every free cell costs the same in the link's tiles and those around them. */
+static bool has_only_cost(const yard_nav_grid *nav, yard_block columns, yard_cell on_floor,
+                          uint32_t cost)
+{
+    const int32_t floor = yard_floor_of(nav->floors, on_floor);
+    for (yard_cell at = {0, columns.y}; at.y < columns.y + columns.height; at.y++)
+        for (at.x = columns.x; at.x < columns.x + columns.width; at.x++) {
+            const yard_nav_tile *tile = yard_nav_tile_at(nav, yard_nav_tile_raised(nav, at, floor));
+            if (tile->cheapest < cost || tile->highest_cost > cost)
+                return false;
+        }
+    return true;
+}
+
+/* Whether every free cell costs the same in the link's tiles and those around them, on the floors
+ * of its ends. */
 static bool is_on_even_ground(const yard_nav_grid *nav, const yard_link_edge *edge)
 {
     if (yard_nav_is_even(nav))
         return true;
     uint32_t cost = yard_nav_cost(nav, edge->from);
-    yard_block ends = yard_rect_around(yard_rect_of(yard_tile_of(edge->from)),
-                                       yard_rect_of(yard_tile_of(edge->to)));
-    yard_block block = yard_rect_overlap(yard_rect_grown(ends, 1), nav->world);
-    for (yard_cell at = {0, block.y}; at.y < block.y + block.height; at.y++)
-        for (at.x = block.x; at.x < block.x + block.width; at.x++) {
-            const yard_nav_tile *tile = yard_nav_tile_at(nav, at);
-            if (tile->cheapest < cost || tile->highest_cost > cost)
-                return false;
-        }
-    return true;
+    yard_block ends =
+        yard_rect_around(yard_rect_of(yard_nav_column_of(nav, yard_tile_of(edge->from))),
+                         yard_rect_of(yard_nav_column_of(nav, yard_tile_of(edge->to))));
+    yard_block block = yard_rect_overlap(yard_rect_grown(ends, 1), nav->columns);
+    return has_only_cost(nav, block, edge->from, cost) &&
+           (level_start(nav, edge).y == edge->from.y || has_only_cost(nav, block, edge->to, cost));
 }
 
 /* Of a link's two edges, only the one that goes on in reading order. */
@@ -228,7 +262,8 @@ static bool is_candidate(const yard_nav_grid *nav, const yard_link_edge *edge)
 {
     return yard_cell_compare(edge->from, edge->to) < 0 &&
            abs(edge->to.x - edge->from.x) <= YARD_SHORT_LINK_CELLS &&
-           edge->to.y - edge->from.y <= YARD_SHORT_LINK_CELLS && is_on_even_ground(nav, edge);
+           abs(edge->to.y - level_start(nav, edge).y) <= YARD_SHORT_LINK_CELLS &&
+           is_on_even_ground(nav, edge);
 }
 
 bool yard_short_links_choose(yard_short_links *links, const yard_nav_grid *nav)

@@ -9,7 +9,10 @@
  *
  * A link inside one tile is one edge of that leaf. Any other crosses the borders along the row of
  * its first end's tile, and then down the column of its second's. It has a portal of its own on
- * each, which is on no cell, and is an edge in each tile on the way. */
+ * each, which is on no cell, and is an edge in each tile on the way.
+ *
+ * A link between floors starts from its lower end, and its first part is an edge of that column.
+ * Each of the two leaves has a *loop* in its place: an edge from its own end of it to the same. */
 #pragma once
 #include "maps/nav/grid.h"
 
@@ -27,7 +30,8 @@ typedef struct {
     uint16_t ends[2];
     uint32_t units; /* never 0 */
     /* In a link's first part, the move from its first end to its second, as
-     * y * YARD_LINK_SHIFT_ROW + x. In the others, 0. */
+     * (climb * YARD_LINK_SHIFT_ROW + y) * YARD_LINK_SHIFT_ROW + x. In an upper loop, the move back.
+     * In the others, 0. */
     int32_t shift;
 } yard_leaf_edge;
 
@@ -35,6 +39,26 @@ typedef struct {
     const yard_leaf_edge *items;
     uint32_t count;
 } yard_leaf_edges;
+
+/* The nearest whole number of rows. */
+static inline int32_t yard_link_shift_rows(int32_t shift)
+{
+    return (shift + (shift < 0 ? -1 : 1) * YARD_LINK_SHIFT_ROW / 2) / YARD_LINK_SHIFT_ROW;
+}
+
+static inline int32_t yard_link_shift_climb(int32_t shift)
+{
+    return yard_link_shift_rows(yard_link_shift_rows(shift));
+}
+
+static inline yard_cell yard_cell_shifted(const yard_nav_grid *nav, yard_cell cell, int32_t shift)
+{
+    const int32_t rows = yard_link_shift_rows(shift);
+    const int32_t climb = yard_link_shift_rows(rows);
+    cell.x += shift - rows * YARD_LINK_SHIFT_ROW;
+    cell.y += rows - climb * YARD_LINK_SHIFT_ROW;
+    return yard_cell_raised(nav->floors, cell, climb);
+}
 
 /* A zeroed one is that of a grid with no links. */
 typedef struct {

@@ -13,6 +13,13 @@ void yard_cluster_set_table(yard_cluster *cluster, const yard_table *table)
     cluster->longest = table->longest;
 }
 
+void yard_cluster_finish(yard_cluster *cluster, const yard_table *table)
+{
+    yard_cluster_set_table(cluster, table);
+    cluster->strides_below += cluster->stride;
+    cluster->longest_upward += table->longest;
+}
+
 /* It leaves out the interner's fields, which other threads may be changing. */
 yard_cluster yard_cluster_copy(const yard_cluster *cluster)
 {
@@ -98,21 +105,21 @@ typedef struct {
     uint32_t distances[];
 } found_rows;
 
-/* It is not stopped, so that a build which has come this far need not do it twice. */
-static yard_table *store(yard_hash key, const yard_cluster *shape, const found_rows *rows,
-                         yard_stop stop)
+yard_table *yard_table_store(yard_hash key, const yard_cluster *shape, const uint32_t *rows,
+                             uint32_t longest, yard_stop stop)
 {
     size_t stride = shape->stride;
-    yard_table *table = yard_table_allocate(key, rows->count * stride, rows->longest,
-                                            rows->longest < YARD_NARROW_FAR);
+    uint32_t count = yard_boundary_total(&shape->boundary);
+    yard_table *table =
+        yard_table_allocate(key, count * stride, longest, longest < YARD_NARROW_FAR);
     if (!table)
         return NULL;
     yard_cluster cluster = *shape;
     cluster.distances = yard_table_distances(table);
     yard_hash outward = hash_of_form(&cluster);
-    for (uint32_t portal = 0; portal < rows->count; portal++) {
+    for (uint32_t portal = 0; portal < count; portal++) {
         for (size_t i = portal * stride; i < (portal + 1) * stride; i++)
-            yard_table_set(table, i, rows->distances[i]);
+            yard_table_set(table, i, rows[i]);
         outward = yard_hash_plus(outward, yard_outward_hash_of_row(&cluster, portal));
         yard_meter_only(stop, stride);
     }
@@ -139,5 +146,5 @@ yard_table *yard_table_build(yard_hash key, const yard_kernels *kernels, const y
         uint32_t longest = yard_longest_of(row, shape->stride);
         rows->longest = longest > rows->longest ? longest : rows->longest;
     }
-    return store(key, shape, rows, stop);
+    return yard_table_store(key, shape, rows->distances, rows->longest, stop);
 }

@@ -27,6 +27,9 @@ static inline yard_row yard_table_distances(const yard_table *table)
 /* It takes no reference of its own. */
 void yard_cluster_set_table(yard_cluster *cluster, const yard_table *table);
 
+/* The same for a new cluster, whose parts have been counted. */
+void yard_cluster_finish(yard_cluster *cluster, const yard_table *table);
+
 /* A stand-in that borrows the cluster's halves and table. */
 yard_cluster yard_cluster_copy(const yard_cluster *cluster);
 
@@ -41,6 +44,11 @@ static inline void yard_table_set(yard_table *table, size_t index, uint32_t dist
 
 /* An unpublished table whose distances and hash are yet to be set. NULL if memory ran out. */
 yard_table *yard_table_allocate(yard_hash key, size_t length, uint32_t longest, bool is_narrow);
+
+/* An unpublished table with these rows, each of a whole stride. NULL if memory ran out. It is not
+ * stopped, so that a build which has come this far need not do it twice. */
+yard_table *yard_table_store(yard_hash key, const yard_cluster *shape, const uint32_t *rows,
+                             uint32_t longest, yard_stop stop);
 
 /* An unpublished table. `shape` is the cluster without its distances, and its halves have no
  * patches. NULL if it was stopped or memory ran out. The rows found so far are then in *unfinished,

@@ -68,6 +68,43 @@ static void add_leaf_crossing(const yard_leaf *leaf, uint32_t from, uint32_t to,
     add_leaf_crossing(leaf, at.portal, to, distance - at.distance, path);
 }
 
+/* Adds the edge between two portals of a column, if one is `distance` long. */
+static bool add_column_edge(const yard_column *column, uint32_t from, uint32_t to,
+                            uint32_t distance, yard_run_path *path)
+{
+    for (uint32_t i = 0; i < column->edges.count; i++) {
+        const yard_column_edge *edge = &column->edges.items[i];
+        for (int start = 0; edge->units == distance && start < 2; start++) {
+            if (yard_column_of_floor(column, edge->floors[start], edge->ends[start]) != from ||
+                yard_column_of_floor(column, edge->floors[!start], edge->ends[!start]) != to)
+                continue;
+            const yard_leaf *leaf = column->floors[edge->floors[start]].leaf;
+            if (edge->shift != 0)
+                yard_run_path_add(path, YARD_LINK_EDGE, start ? -edge->shift : edge->shift);
+            else
+                yard_run_path_add(path, yard_leaf_ramp_direction(leaf, edge->ends[start]), 1);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Adds the way between two portals of a column, if it lies in one leaf or is one edge. */
+static bool add_unsplit_crossing(const yard_column *column, uint32_t from, uint32_t to,
+                                 uint32_t distance, yard_run_path *path)
+{
+    const int32_t floor = yard_column_floor_with(column, from);
+    const yard_leaf *leaf = column->floors[floor].leaf;
+    const uint32_t inner_to = yard_column_in_floor(column, floor, to);
+    if (inner_to == YARD_NOT_IN_HALF)
+        return add_column_edge(column, from, to, distance, path);
+    const uint32_t inner_from = yard_column_in_floor(column, floor, from);
+    if (yard_cluster_distance(&leaf->cluster, inner_from, inner_to) != distance)
+        return false;
+    add_leaf_crossing(leaf, inner_from, inner_to, distance, path);
+    return true;
+}
+
 /* Adds the way between two portals of a cluster, which is `distance` long. It lies inside one half
  * if that half has the same distance; otherwise it is split at a portal of the cut. */
 static bool add_crossing(const yard_cluster *cluster, uint32_t from, uint32_t to, uint32_t distance,
@@ -75,11 +112,13 @@ static bool add_crossing(const yard_cluster *cluster, uint32_t from, uint32_t to
 {
     if (from == to)
         return true;
-    if (!cluster->halves[0]) {
+    if (cluster->column && add_unsplit_crossing(cluster->column, from, to, distance, path))
+        return yard_meter(stop, CROSSING_NS);
+    if (!cluster->halves[0] && !cluster->column) {
         add_leaf_crossing((const yard_leaf *)cluster, from, to, distance, path);
         return yard_meter(stop, CROSSING_NS);
     }
-    for (int half = 0; half < 2; half++) {
+    for (int half = 0; !cluster->column && half < 2; half++) {
         uint32_t inner_from = yard_cluster_in_half(cluster, half, from);
         if (inner_from == YARD_NOT_IN_HALF)
             continue;
@@ -102,20 +141,22 @@ static void add_walk(const yard_leaf *leaf, int index, uint32_t portal, yard_run
     }
 }
 
-/* Where the way from the search's cell to a portal of the cluster at `level` leaves its half. */
+/* Where the way from the search's cell to a portal of the cluster at `level` leaves its part. */
 __attribute__((noinline)) static uint32_t exit_towards(const yard_upward_search *upward, int level,
                                                        uint32_t portal)
 {
     const yard_cluster *cluster = upward->clusters[level];
-    int half = upward->halves[level];
+    int part = upward->parts[level];
     const uint32_t *inner = upward->rows[level + 1];
     uint32_t distance = upward->rows[level][portal];
-    uint32_t inner_portal = yard_cluster_in_half(cluster, half, portal);
+    uint32_t inner_portal = yard_cluster_in_part(cluster, part, portal);
     if (inner_portal != YARD_NOT_IN_HALF && inner[inner_portal] == distance)
         return portal;
     yard_row_buffer buffer;
-    return find_sum((yard_row){.items = inner + yard_cluster_cut_in(cluster, half)},
-                    yard_cluster_read_to_cut(cluster, portal, &buffer), distance, 0);
+    const yard_entrance cut = yard_cluster_cut_of_part(cluster, part, inner);
+    const yard_row onwards = yard_cluster_read_to_cut(cluster, portal, &buffer);
+    return cut.first + find_sum((yard_row){.items = cut.distances},
+                                yard_row_from(onwards, cut.first), distance, 0);
 }
 
 static bool add_ascent(const yard_upward_search *upward, int level, uint32_t portal,
@@ -132,7 +173,7 @@ static bool add_ascent(const yard_upward_search *upward, int level, uint32_t por
                             stop);
     }
     uint32_t exit = exit_towards(upward, level, portal);
-    uint32_t inner_exit = yard_cluster_in_half(cluster, upward->halves[level], exit);
+    uint32_t inner_exit = yard_cluster_in_part(cluster, upward->parts[level], exit);
     uint32_t rest = upward->rows[level][portal] - upward->rows[level + 1][inner_exit];
     return add_ascent(upward, level + 1, inner_exit, path, stop) &&
            add_crossing(cluster, exit, portal, rest, path, stop);
@@ -158,20 +199,16 @@ static uint32_t cheapest_edge(const yard_link_edges *edges, yard_cell from, yard
 }
 
 /* Turns the shifts of the runs from `first` on into link edges. The path ends on `at`. */
-static void look_up_links(const yard_link_edges *edges, yard_run_path *path, size_t first,
-                          yard_cell at)
+static void look_up_links(const yard_nav_grid *nav, yard_run_path *path, size_t first, yard_cell at)
 {
-    enum { HALF = YARD_LINK_SHIFT_ROW / 2 };
     for (size_t i = path->runs.count; i-- > first;) {
         yard_run *run = &path->runs.items[i];
         if (run->direction != YARD_LINK_EDGE) {
-            at = yard_cell_moved(at, run->direction, -run->length);
+            at = yard_nav_stepped(nav, at, yard_opposite(run->direction), run->length);
             continue;
         }
-        int32_t positive = run->length + HALF * YARD_LINK_SHIFT_ROW + HALF;
-        yard_cell entry = {at.x + HALF - positive % YARD_LINK_SHIFT_ROW,
-                           at.y + HALF - positive / YARD_LINK_SHIFT_ROW};
-        run->length = (int32_t)cheapest_edge(edges, entry, at);
+        yard_cell entry = yard_cell_shifted(nav, at, -run->length);
+        run->length = (int32_t)cheapest_edge(&nav->link_edges, entry, at);
         at = entry;
     }
 }
@@ -191,7 +228,7 @@ bool yard_unpack(const yard_upward_search *from, const yard_upward_search *to, y
             spare->runs.items[i].length *= -1;
     yard_run_path_add_reversed(path, spare);
     if (edges->count > 0 && !path->out_of_memory)
-        look_up_links(edges, path, first, to->cell);
+        look_up_links(to->grid, path, first, to->cell);
     return true;
 }
 
@@ -200,7 +237,7 @@ uint32_t yard_unpack_last_portal(const yard_upward_search *from, const yard_upwa
 {
     uint32_t portal = meeting_portal(from, to, meeting);
     for (int level = meeting.level; level < to->leaf_level; level++)
-        portal = yard_cluster_in_half(to->clusters[level], to->halves[level],
+        portal = yard_cluster_in_part(to->clusters[level], to->parts[level],
                                       exit_towards(to, level, portal));
     return portal;
 }

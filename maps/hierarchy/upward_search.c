@@ -11,16 +11,23 @@ static const yard_leaf *descend(yard_upward_search *upward, const yard_hierarchy
     yard_prefetch(hierarchy->leaves[yard_nav_tile_number(hierarchy->grid, tile)],
                   sizeof(yard_leaf));
     const yard_cluster *cluster = hierarchy->root;
+    const int32_t floor = yard_floor_of(hierarchy->grid->floors, cell);
+    tile = yard_nav_tile_raised(hierarchy->grid, tile, -floor);
     int level = 0;
-    for (yard_block block = hierarchy->grid->world; !yard_block_is_tile(block); level++) {
+    for (yard_block block = hierarchy->grid->columns; !yard_block_is_tile(block); level++) {
         int half = yard_block_half_with(block, tile);
         block = yard_block_half(block, half);
         upward->clusters[level] = cluster;
-        upward->halves[level] = (uint8_t)half;
+        upward->parts[level] = (uint8_t)half;
         size_t cut_bytes = yard_cluster_cut_bytes(cluster);
         if (cut_bytes <= PREFETCHED_BYTES)
             yard_prefetch(cluster->distances.items, cut_bytes);
         cluster = cluster->halves[half];
+    }
+    if (cluster->column) {
+        upward->clusters[level] = cluster;
+        upward->parts[level++] = (uint8_t)floor;
+        cluster = yard_cluster_part(cluster, floor);
     }
     upward->clusters[level] = cluster;
     upward->leaf_level = upward->reached = level;
@@ -78,19 +85,22 @@ void yard_upward_to(yard_upward_search *upward, const yard_kernels *kernels, int
         const yard_cluster *cluster = upward->clusters[next];
         uint32_t *row = upward->rows[next];
         yard_row_clear(row, cluster->stride);
-        yard_cluster_lift_cut(cluster, kernels, upward->halves[next], upward->rows[next + 1], row);
-        yard_cluster_take_half(cluster, upward->halves[next], upward->rows[next + 1], row);
+        yard_cluster_lift_part_cut(cluster, kernels, upward->parts[next], upward->rows[next + 1],
+                                   row);
+        yard_cluster_take_part(cluster, upward->parts[next], upward->rows[next + 1], row);
     }
 }
 
-/* The lowest level whose cluster holds both cells and has a cut, or -1. */
+/* The lowest level whose cluster holds both cells and has a cut, or -1. A column's cut has those of
+ * its leaves. */
 static int lowest_common_level(const yard_upward_search *a, const yard_upward_search *b)
 {
-    if (yard_cell_equal(yard_tile_of(a->cell), yard_tile_of(b->cell)) &&
+    if (a->grid->floors.count == 1 &&
+        yard_cell_equal(yard_tile_of(a->cell), yard_tile_of(b->cell)) &&
         yard_boundary_cut(&a->clusters[a->leaf_level]->boundary) > 0)
         return a->leaf_level;
     int level = 0;
-    while (level < a->leaf_level - 1 && a->halves[level] == b->halves[level])
+    while (level < a->leaf_level - 1 && a->parts[level] == b->parts[level])
         level++;
     return a->leaf_level > 0 ? level : -1;
 }
@@ -126,8 +136,7 @@ static void reach_root_cut(yard_upward_search *upward, const yard_kernels *kerne
 {
     yard_upward_to(upward, kernels, 1);
     yard_row_clear(upward->rows[0], upward->clusters[0]->stride);
-    yard_cluster_take_half(upward->clusters[0], upward->halves[0], upward->rows[1],
-                           upward->rows[0]);
+    yard_cluster_take_half(upward->clusters[0], upward->parts[0], upward->rows[1], upward->rows[0]);
 }
 
 yard_meeting yard_upward_meet(yard_upward_search *a, yard_upward_search *b,
@@ -136,7 +145,7 @@ yard_meeting yard_upward_meet(yard_upward_search *a, yard_upward_search *b,
     yard_meeting best = {.distance = YARD_FAR};
     for (int level = lowest_common_level(a, b); level >= 0; level--) {
         yard_upward_to(a, kernels, level);
-        if (level > 0 || b->leaf_level == 0)
+        if (level > 0 || !b->clusters[0]->halves[0])
             yard_upward_to(b, kernels, level);
         else
             reach_root_cut(b, kernels);

@@ -5,9 +5,11 @@
  * Invariant: rows[level][p] is the shortest distance from the cell to portal p that stays inside
  * that level's cluster. The smallest cluster that holds a whole path has it cross or touch its cut,
  * unless it is a leaf. So the best path that passes a portal is the least sum of two searches' rows
- * on the cut of some cluster that holds both ends. A leaf's cut is the ends of its links. */
+ * on the cut of some cluster that holds both ends. A leaf's cut is its inner portals. */
 #pragma once
 #include "maps/hierarchy/hierarchy.h"
+
+enum { YARD_MAX_UPWARD_LEVELS = YARD_MAX_LEVELS + 1 }; /* a column is one more */
 
 /* Zero it before its first use, and free `storage.items` after its last. */
 typedef struct {
@@ -15,9 +17,9 @@ typedef struct {
     yard_cell cell;
     int leaf_level; /* the root is level 0 */
     int reached;    /* the highest level whose row is filled */
-    const yard_cluster *clusters[YARD_MAX_LEVELS];
-    uint8_t halves[YARD_MAX_LEVELS]; /* of each cluster, the one that holds the cell */
-    uint32_t *rows[YARD_MAX_LEVELS];
+    const yard_cluster *clusters[YARD_MAX_UPWARD_LEVELS];
+    uint8_t parts[YARD_MAX_UPWARD_LEVELS]; /* of each cluster, the one that holds the cell */
+    uint32_t *rows[YARD_MAX_UPWARD_LEVELS];
     YARD_ARRAY(uint32_t) storage;
 } yard_upward_search;
 

@@ -60,7 +60,7 @@ static yard_status add_walk(yard_plan *plan, yard_exact_search *exact, const yar
     while (!yard_cell_equal(to, from)) {
         unsigned direction = yard_label_direction(yard_sweeping_label(&plan->sweeping, to));
         yard_run_path_add(&plan->spare, direction, 1);
-        to = yard_cell_moved(to, direction, 1);
+        to = yard_nav_neighbour(data->grid, to, direction);
     }
     yard_run_path_add_reversed(runs, &plan->spare);
     return YARD_OK;
@@ -73,10 +73,12 @@ static void end_at_first_goal(const yard_nav_grid *nav, const yard_cell_set *goa
     for (size_t i = 0; i < runs->runs.count; i++) {
         yard_run *run = &runs->runs.items[i];
         yard_cell end = yard_run_end(nav, at, *run);
-        bool is_near = !yard_rect_empty(
-            yard_rect_overlap(goals->box, yard_rect_around(yard_rect_of(at), yard_rect_of(end))));
+        bool is_near = yard_nav_has_ramps(nav) ||
+                       !yard_rect_empty(yard_rect_overlap(
+                           goals->box, yard_rect_around(yard_rect_of(at), yard_rect_of(end))));
+        yard_cell cell = at;
         for (int32_t steps = 0; is_near && steps < yard_run_steps(*run); steps++) {
-            yard_cell cell = steps ? yard_grid_moved(nav->layout, at, run->direction, steps) : at;
+            cell = steps ? yard_nav_moved(nav, cell, run->direction, 1) : at;
             if (yard_cell_set_holds(goals, cell) &&
                 yard_cell_set_bias(goals, cell).fixed <= max.fixed) {
                 run->length = steps;
@@ -106,10 +108,13 @@ static bool has_included_links_near(const yard_hierarchy *hierarchy, yard_cell f
     if (hierarchy->links.included_count == 0)
         return false;
     yard_block block = yard_near_block(nav, from);
-    for (yard_cell tile = {0, block.y}; tile.y < block.y + block.height; tile.y++)
-        for (tile.x = block.x; tile.x < block.x + block.width; tile.x++)
-            if (yard_short_links_in(&hierarchy->links, yard_nav_tile_number(nav, tile)).count > 0)
-                return true;
+    for (int32_t floor = 0; floor < nav->floors.count; floor++)
+        for (yard_cell at = {0, block.y}; at.y < block.y + block.height; at.y++)
+            for (at.x = block.x; at.x < block.x + block.width; at.x++) {
+                size_t number = yard_nav_tile_number(nav, yard_nav_tile_raised(nav, at, floor));
+                if (yard_short_links_in(&hierarchy->links, number).count > 0)
+                    return true;
+            }
     return false;
 }
 
@@ -120,7 +125,8 @@ yard_status yard_fast_run_path(yard_plan *plan, yard_exact_search *exact, const 
     const yard_exact_input input = yard_exact_input_of(data);
     yard_cell from = request->from;
     yard_search_request search = {from, request->goals, true, {INT64_MAX}, SIZE_MAX, request->stop};
-    /* The cells are shut inside one tile, or their distance is too great for the tables. */
+    /* The cells are shut inside one tile, their distance is too great for the tables, or there
+     * are none. */
     if (plan->distance.units == YARD_FAR)
         return yard_exact_find(exact, &input, &search, runs);
 

@@ -27,20 +27,21 @@ struct yard_targets {
     const yard_nav_data *data;
     yard_mode mode;
     bool are_sources;
+    bool has_tables; /* that the mode may use */
     size_t count;
     target items[];
 };
 
-static bool locate(const yard_nav_data *data, yard_mode mode, yard_absolute_cell absolute,
-                   yard_endpoint *end)
+static bool locate(const yard_targets *targets, yard_absolute_cell absolute, yard_endpoint *end)
 {
+    const yard_nav_data *data = targets->data;
     const yard_nav_grid *nav = data->grid;
     end->component = 0;
     if (!yard_nav_holds(nav, absolute))
         return true;
     end->cell = yard_nav_local(nav, absolute);
     end->component = yard_nav_component(nav, end->cell);
-    return !end->component || mode != YARD_MODE_FAST ||
+    return !end->component || !targets->has_tables ||
            yard_endpoint_set(end, data->hierarchy, end->cell);
 }
 
@@ -118,18 +119,18 @@ yard_status yard_targets_create(const yard_nav_data *data, yard_searcher *search
     yard_targets *targets = *out = calloc(1, sizeof *targets + count * sizeof(target));
     if (!targets)
         return YARD_ERR_NOMEM;
-    *targets = (yard_targets){data, mode, are_sources, count};
+    const bool has_tables = mode == YARD_MODE_FAST && yard_hierarchy_has_tables(data->hierarchy);
+    *targets = (yard_targets){data, mode, are_sources, has_tables, count};
     yard_status status = YARD_OK;
     for (size_t i = 0; status == YARD_OK && i < count; i++) {
         targets->items[i].absolute = cells[i];
-        if (!locate(data, mode, cells[i], &targets->items[i].end))
+        if (!locate(targets, cells[i], &targets->items[i].end))
             status = YARD_ERR_NOMEM;
-        else if (!yard_meter(searcher->stop, mode == YARD_MODE_FAST
-                                                 ? yard_endpoint_ns(data->hierarchy)
-                                                 : TARGET_NS))
+        else if (!yard_meter(searcher->stop,
+                             has_tables ? yard_endpoint_ns(data->hierarchy) : TARGET_NS))
             status = YARD_STOPPED;
     }
-    if (status == YARD_OK && mode == YARD_MODE_FAST && data->link_graph &&
+    if (status == YARD_OK && has_tables && data->link_graph &&
         !measure_from_exits(targets, &searcher->plan.sweeping, searcher->stop))
         status = yard_failure(searcher->stop);
     if (status != YARD_OK) {
@@ -234,18 +235,18 @@ yard_status yard_targets_measure(const yard_targets *targets, yard_searcher *sea
     for (size_t i = 0; i < targets->count; i++)
         costs[i] = INFINITY;
     yard_endpoint *start = &searcher->plan.start;
-    if (!locate(targets->data, targets->mode, from, start))
+    if (!locate(targets, from, start))
         return YARD_ERR_NOMEM;
     if (!start->component)
         return YARD_OK;
     /* What a path that keeps its margin truly costs is known only by finding it. */
     bool has_margin = yard_nav_has_wall_margin(targets->data->grid);
-    if (!has_margin && targets->mode == YARD_MODE_EXACT &&
+    if (!has_margin && targets->mode != YARD_MODE_ANY_ANGLE && !targets->has_tables &&
         targets->count >= TARGETS_WORTH_A_DIJKSTRA)
         return measure_by_dijkstra(targets, &searcher->dijkstra, start->cell, searcher->stop,
                                    costs);
     yard_status status = YARD_OK;
-    if (!has_margin && targets->mode == YARD_MODE_FAST)
+    if (!has_margin && targets->has_tables)
         status = measure_by_tables(targets, &searcher->plan, start, searcher->stop, costs);
     return status == YARD_OK ? measure_the_rest(targets, searcher, from, costs) : status;
 }
