@@ -12,7 +12,8 @@ enum {
     /* Bounds one edit's drawing. Inside the world, a rectangle, circle or polygon counts the cells
      * of its bounding box, and each side of a line or polygon its width plus 64 for each row;
      * `cells` counts its length. With an outline a row counts 256, and so does each of a circle's.
-     * Areas and fences count more, for the tiles that list them. */
+     * Areas and fences count more, for the tiles that list them, and a paint that sets heights
+     * four times as much. */
     YARD_MAX_EDIT_WORK = 1 << 28,
 };
 
@@ -52,6 +53,7 @@ typedef struct {
     const uint8_t *data;         /* borrowed: a byte for each cell of a rect, row by row */
     int32_t floor;               /* of the shape; the cells of a fence or a ramp have their own */
     bool keeps_terrain, sets_height;
+    bool takes_heights;         /* while it is read: it is yet to get `height_data` */
     float height;               /* NaN is no ground */
     const uint8_t *height_data; /* borrowed, or NULL: in its place, as yard_heights_write takes */
 } yard_change;

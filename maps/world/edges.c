@@ -73,3 +73,38 @@ bool yard_ramp_check(const yard_feature *ramp, const yard_overlay *overlay,
     yard_overlay_each(overlay, yard_layers_block(layers), ramp->traits.box, check_mask, &check);
     return check.is_valid;
 }
+
+static bool add_side(const yard_mask *mask, yard_cell cell, const yard_layers *layers,
+                     uint64_t *balance)
+{
+    const yard_absolute_cell from = yard_layers_absolute(layers, cell);
+    const yard_cell beyond = yard_cell_moved(yard_coordinates(from), yard_ramp_direction(mask), 1);
+    const yard_absolute_cell to = {beyond.x, beyond.y, yard_ramp_floor(mask)};
+    const bool goes_up = from.floor < to.floor;
+    const yard_absolute_cell edge[] = {goes_up ? from : to, goes_up ? to : from};
+    const uint64_t hash = yard_hash_extend(mask->feature->hash, edge, sizeof edge).low;
+    *balance += goes_up ? hash : -hash;
+    return yard_layers_hold(layers, from) && yard_layers_hold(layers, to) &&
+           from.floor != to.floor &&
+           yard_grid_adjoins(layers->grid, yard_coordinates(from), beyond);
+}
+
+bool yard_ramp_masks_check(const yard_overlay *tile, yard_cell corner, const yard_layers *layers,
+                           uint64_t *balance)
+{
+    uint8_t leads_to[YARD_DIRECTIONS][YARD_TILE][YARD_TILE] = {0}; /* a floor, plus 1 */
+    for (size_t i = 0; i < tile->masks.count; i++) {
+        const yard_mask *mask = &tile->masks.items[i];
+        for (int32_t y = 0; mask->feature->traits.fence.is_ramp && y < YARD_TILE; y++) {
+            for (uint32_t left = mask->rows[y]; left; left &= left - 1) {
+                const int32_t x = __builtin_ctz(left);
+                uint8_t *known = &leads_to[yard_ramp_direction(mask)][y][x];
+                if ((*known && *known != yard_ramp_floor(mask) + 1) ||
+                    !add_side(mask, (yard_cell){corner.x + x, corner.y + y}, layers, balance))
+                    return false;
+                *known = (uint8_t)(yard_ramp_floor(mask) + 1);
+            }
+        }
+    }
+    return true;
+}

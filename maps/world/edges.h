@@ -10,3 +10,9 @@ bool yard_edges_check(const yard_change *change, const yard_layers *layers, yard
 /* After a ramp is drawn on `overlay`: no side of a cell leads to two floors. */
 bool yard_ramp_check(const yard_feature *ramp, const yard_overlay *overlay,
                      const yard_layers *layers, yard_pace *pace, yard_edit_error *error);
+
+/* For ramps that were stored: whether a tile's are in the world, lead to its floors and do not
+ * conflict. It adds a hash of each edge to *balance at one end and subtracts it at the other, so
+ * the sum over all tiles is 0 if every edge has both. */
+bool yard_ramp_masks_check(const yard_overlay *tile, yard_cell corner, const yard_layers *layers,
+                           uint64_t *balance);

@@ -159,7 +159,8 @@ static yard_status check_changes(editor *edit, const yard_change *changes, size_
         if (status != YARD_OK)
             return status;
         edit->shape_work +=
-            yard_shape_work(&changes[i].shape, edit->layers.grid, edit->layers.bounds);
+            yard_shape_work(&changes[i].shape, edit->layers.grid, edit->layers.bounds) *
+            (changes[i].sets_height ? YARD_HEIGHT_BYTES : 1);
         if (!yard_pace_add(&edit->pace, NS_PER_CHANGE))
             return YARD_STOPPED;
     }

@@ -55,6 +55,38 @@ bool yard_heights_write(yard_terrain_draft *draft, yard_rect cells, const uint8_
     return write_heights(draft, cells, heights, YARD_HEIGHT_BYTES, stride);
 }
 
+yard_terrain *yard_heights_build(yard_floors floors, yard_rect bounds, const uint8_t *heights)
+{
+    yard_terrain *root = yard_terrain_build(floors, yard_height_bytes(bounds), NULL, 0);
+    const yard_block block =
+        yard_block_covering(yard_height_bytes(yard_stack_cells(floors, bounds)));
+    for (int32_t floor = 0; heights && floor < floors.count; floor++) {
+        for (int32_t y = 0; root && y < bounds.height; y += YARD_TILE) {
+            const yard_rect rows = {0, y, bounds.width, yard_min(YARD_TILE, bounds.height - y)};
+            yard_terrain_draft draft = {.root = &root, .world = block};
+            if (!yard_heights_write(&draft, yard_rect_raised(floors, rows, floor), heights,
+                                    (size_t)bounds.width)) {
+                yard_terrain_release(root);
+                return NULL;
+            }
+            yard_terrain_seal(&root); /* at once, so that equal tiles never pile up */
+            heights += yard_rect_area(rows) * YARD_HEIGHT_BYTES;
+        }
+    }
+    return root;
+}
+
+bool yard_heights_are_valid(const uint8_t bytes[YARD_TILE_CELLS])
+{
+    for (size_t at = 0; at < YARD_TILE_CELLS; at += YARD_HEIGHT_BYTES) {
+        uint32_t word;
+        memcpy(&word, bytes + at, sizeof word);
+        if (encoded(word ^ htole32(NAN_BITS)) != word)
+            return false;
+    }
+    return true;
+}
+
 float yard_height_at(yard_height_reader *reader, yard_cell cell)
 {
     const yard_cell tile = {cell.x / CELLS_PER_ROW, cell.y / YARD_TILE};

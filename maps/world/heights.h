@@ -24,6 +24,13 @@ bool yard_heights_paint(yard_terrain_draft *draft, yard_rect cells, float height
 bool yard_heights_write(yard_terrain_draft *draft, yard_rect cells, const uint8_t *heights,
                         size_t stride);
 
+/* The tree of a new world, from such float32s row by row and floor by floor, or NULL for no ground
+ * anywhere. The caller gets a reference, or NULL if memory ran out. */
+yard_terrain *yard_heights_build(yard_floors floors, yard_rect bounds, const uint8_t *heights);
+
+/* Whether the bytes of a tile are such as those functions write. */
+bool yard_heights_are_valid(const uint8_t bytes[YARD_TILE_CELLS]);
+
 /* Reads heights cell by cell, quickly if each is near the last. Set the first two members. */
 typedef struct {
     const yard_terrain *root;

@@ -84,10 +84,11 @@ yard_status yard_snapshot_create(yard_world_spec spec, yard_snapshot **out)
     layers.frame.offset = (yard_point){layers.frame.offset.x + 0.0, layers.frame.offset.y + 0.0};
     layers.terrain = yard_terrain_build(layers.floors, spec.bounds, spec.terrain, spec.fill);
     if (spec.up)
-        layers.heights = yard_terrain_build(layers.floors, yard_height_bytes(spec.bounds), NULL, 0);
+        layers.heights = yard_heights_build(layers.floors, spec.bounds, spec.heights);
     status = yard_snapshot_wrap(layers, out);
-    if (status == YARD_OK && spec.terrain)
-        (*out)->added_bytes += yard_rect_area(spec.bounds) * (size_t)count;
+    const size_t cell_bytes = (spec.terrain ? 1U : 0) + (spec.heights ? YARD_HEIGHT_BYTES : 0U);
+    if (status == YARD_OK)
+        (*out)->added_bytes += yard_rect_area(spec.bounds) * (size_t)count * cell_bytes;
     return status;
 }
 

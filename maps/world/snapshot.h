@@ -25,7 +25,8 @@ typedef struct {
     uint8_t fill;           /* of every cell, if that is NULL */
     int32_t floors;         /* 0 means 1 */
     yard_frame frame;       /* a valid one; a zeroed one means YARD_UNIT_FRAME */
-    yard_up up;             /* if it has heights, no cell has ground until a change sets it */
+    yard_up up;             /* unless this is 0, it has heights */
+    const uint8_t *heights; /* as yard_heights_build takes them; they are copied */
 } yard_world_spec;
 
 YARD_MUST_USE yard_status yard_snapshot_create(yard_world_spec spec, yard_snapshot **out);

@@ -56,6 +56,10 @@ static void put_info(yard_job *job, yard_text *out)
     yard_frame frame = yard_snapshot_frame(job->world.snapshot);
     yard_add_exact_number(out, "cell_size", frame.cell_size);
     yard_add_exact_point(out, "offset", frame.offset);
+    const yard_up up = yard_snapshot_up(job->world.snapshot);
+    yard_add_flag(out, "heights", up != YARD_NO_HEIGHTS);
+    if (up)
+        yard_add_string(out, "up", up == YARD_UP_Z ? "z" : "y");
     if (out->world)
         yard_add_rect(out, "region", bounds);
     put_features(job->world.snapshot, out);

@@ -26,7 +26,7 @@ typedef struct {
     yard_positions given; /* in cells, it is unused */
     yard_json shape;      /* the last of its shape fields */
     int shape_count;
-    bool is_active, is_breachable, has_penalty, has_diagonal, has_floor;
+    bool is_active, is_breachable, has_penalty, has_diagonal, has_floor, has_terrain;
     feature_storage *storage;
 } draft;
 
@@ -85,6 +85,11 @@ static bool read_terrain(yard_json value, void *target)
     return ok;
 }
 
+static bool read_height(yard_json value, void *target)
+{
+    return yard_change_data_or_height(value, &((draft *)target)->change);
+}
+
 static bool read_penalty(yard_json value, void *target)
 {
     draft *read = target;
@@ -135,6 +140,15 @@ static bool read_shape(const yard_json *object, void *target)
                    : yard_shape_read(read->shape, read->has_floor, &read->change);
     return yard_json_refuse(*object, YARD_BAD_REQUEST,
                             "expected exactly one of rect, cells, circle, line and polygon");
+}
+
+static bool finish_paint(const yard_json *object, void *target)
+{
+    draft *read = target;
+    read->change.keeps_terrain = !read->has_terrain;
+    return (read->has_terrain || read->change.sets_height ||
+            yard_json_refuse(yard_json_at(object, "terrain"), YARD_BAD_REQUEST, "missing")) &&
+           read_shape(object, target);
 }
 
 static bool finish_profile(const yard_json *object, void *target)
@@ -196,8 +210,10 @@ static const yard_option_table named = {.rows = shared_rows, .row_count = 3};
 static const yard_option_table placed = {YARD_ROWS(shared_rows)};
 
 static const yard_option_row paint_rows[] = {
-    {"terrain", YARD_OPTION_CUSTOM, .help = "the cells' new terrain", .required = true,
+    {"terrain", YARD_OPTION_CUSTOM, .help = "the cells' new terrain", .given = IN(has_terrain),
      .read = read_terrain, .definition = "terrain_or_data"},
+    {"height", YARD_OPTION_CUSTOM, .help = "the new height of their ground, or null for none",
+     .given = IN(change.sets_height), .read = read_height, .definition = "height_or_data"},
     SHAPES,
 };
 
@@ -266,8 +282,8 @@ static const struct {
     yard_feature_kind kind; /* of what it places */
     yard_option_table table;
 } forms[] = {
-    {YARD_PAINT, 0, {"paint", "Sets terrain.",
-     sizeof(draft), YARD_ROWS(paint_rows), &any, read_shape}},
+    {YARD_PAINT, 0, {"paint", "Sets terrain, heights or both.",
+     sizeof(draft), YARD_ROWS(paint_rows), &any, finish_paint}},
     {YARD_PLACE, YARD_AREA, {"area", "Adds or replaces a building, gate, penalty area or zone.",
      sizeof(draft), YARD_ROWS(area_rows), &placed, finish_area}},
     {YARD_PLACE, YARD_FENCE, {"fence", "Adds or replaces a thin wall.",
@@ -350,7 +366,7 @@ bool yard_changes_read(yard_json list, size_t max, yard_changes *changes)
         bool ok = read_change(yard_json_item(&list, i), &read);
         if (!keep(&read, i, changes, list.fault) || !ok)
             return false;
-        changes->takes_data |= read.change.takes_data;
+        changes->takes_data |= read.change.takes_data || read.change.takes_heights;
         if (!changes->first_with_diagonal && read.has_diagonal)
             changes->first_with_diagonal = i + 1;
     }

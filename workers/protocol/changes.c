@@ -13,7 +13,7 @@ bool yard_changes_give_data(yard_changes *changes, yard_bytes data, yard_fault *
     return !data.at || changes->takes_data ||
            yard_refuse(fault, YARD_BAD_REQUEST,
                        "data: this operation takes none, unless a change has \"data\" as its "
-                       "terrain or penalty");
+                       "terrain, height or penalty");
 }
 
 static void release(const yard_change *change)

@@ -222,7 +222,8 @@ bool yard_positions_convert(const yard_positions *positions, const yard_snapshot
     if (!positions->has_length) {
         change->feature = given ? yard_feature_retain(given) : NULL;
         return !positions->field ||
-               to_shape(positions, world, place, change->takes_data, &change->shape);
+               to_shape(positions, world, place, change->takes_data || change->takes_heights,
+                        &change->shape);
     }
     yard_traits traits = given->traits;
     bool ok = to_traits(positions, world, place, &traits);

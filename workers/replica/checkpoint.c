@@ -253,9 +253,11 @@ static bool read_content(yard_reader in, yard_checkpoint *checkpoint, yard_fault
 /* The checksum does not cover the header, so this is what finds a damaged format number. */
 static bool fits_format(const yard_checkpoint *checkpoint, uint32_t format)
 {
-    for (size_t i = 0; format == 1 && i < checkpoint->worlds.count; i++)
-        if (!yard_archive_fits_format_1(checkpoint->worlds.items[i].world.snapshot))
+    for (size_t i = 0; format < 4 && i < checkpoint->worlds.count; i++) {
+        const yard_snapshot *world = checkpoint->worlds.items[i].world.snapshot;
+        if (format == 1 ? !yard_archive_fits_format_1(world) : !yard_archive_is_flat(world))
             return false;
+    }
     return format >= 3 || checkpoint->limits.level == 1;
 }
 

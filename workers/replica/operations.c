@@ -80,13 +80,28 @@ static size_t cell_count(const yard_edit_request *request)
     return yard_rect_area(request->bounds) * (size_t)yard_max(request->floors, 1);
 }
 
+/* A new world's data is its terrain, its heights, and then what its changes take. */
+static size_t terrain_bytes(const yard_edit_request *request)
+{
+    return request->has_fill ? 0 : cell_count(request);
+}
+
+/* With `fill` they may be left out, and are if any change takes data. */
+static size_t height_bytes(const yard_edit *edit)
+{
+    const yard_edit_request *request = edit->request;
+    const bool are_left_out =
+        request->has_fill && (!edit->entry->data.at || request->changes.takes_data);
+    return request->has_heights && !are_left_out ? cell_count(request) * YARD_HEIGHT_BYTES : 0;
+}
+
 /* How many of the first bytes of the entry's data make the new world, and are not its changes'. */
-static size_t terrain_bytes(const yard_edit *edit)
+static size_t world_bytes(const yard_edit *edit)
 {
     const yard_edit_request *request = edit->request;
     if (request->op == YARD_WORLD_IMPORT)
         return edit->entry->data.size;
-    return request->op == YARD_WORLD_CREATE && !request->has_fill ? cell_count(request) : 0;
+    return request->op == YARD_WORLD_CREATE ? terrain_bytes(request) + height_bytes(edit) : 0;
 }
 
 /* Applies the changes and stores the result. Takes over the reference to its snapshot. */
@@ -94,7 +109,7 @@ static bool publish(yard_edit *edit, yard_world world)
 {
     yard_changes changes = edit->request->changes;
     yard_bytes data = edit->entry->data;
-    size_t skipped = terrain_bytes(edit);
+    size_t skipped = world_bytes(edit);
     if (data.at)
         changes.data = (yard_bytes){data.at + skipped, data.size - skipped};
     bool ok =
@@ -108,16 +123,21 @@ static bool publish(yard_edit *edit, yard_world world)
 
 static bool check_data(const yard_edit *edit)
 {
-    yard_bytes data = edit->entry->data;
-    size_t cells = terrain_bytes(edit);
-    bool takes_more = edit->request->changes.takes_data;
-    if (edit->request->has_fill ? data.at && !takes_more : !data.at)
+    const yard_edit_request *request = edit->request;
+    const yard_bytes data = edit->entry->data;
+    const size_t size = world_bytes(edit);
+    const bool takes_more = request->changes.takes_data;
+    if (request->has_fill ? data.at && !takes_more && !request->has_heights : !data.at)
         return yard_refuse(edit->fault, YARD_BAD_REQUEST,
                            "data: give either the entry's data or the body's fill");
-    return data.size == cells || (data.size > cells && takes_more) ||
-           yard_refuse(
-               edit->fault, YARD_BAD_REQUEST, "data: %zu bytes, but %s make %zu cells", data.size,
-               edit->request->floors > 1 ? "width, height and floors" : "width and height", cells);
+    return data.size == size || (data.size > size && takes_more) ||
+           yard_refuse(edit->fault, YARD_BAD_REQUEST, "data: %zu bytes, but %s make %zu cells%s",
+                       data.size,
+                       request->floors > 1 ? "width, height and floors" : "width and height",
+                       cell_count(request),
+                       !request->has_heights ? ""
+                       : request->has_fill   ? ", whose heights take 4 bytes each"
+                                             : ", whose terrain and heights take 5 bytes each");
 }
 
 /* For a world that the entry's data makes anew. Takes over the reference. */
@@ -141,10 +161,18 @@ static bool create_world(yard_edit *edit)
         (cell_count(edit->request) > MAX_QUICK_CELLS && !check_patience(edit)))
         return false;
     yard_snapshot *snapshot;
-    const char *terrain = edit->request->has_fill ? NULL : edit->entry->data.at;
-    const yard_world_spec spec = {edit->request->bounds,    edit->request->grid,
-                                  (const uint8_t *)terrain, edit->request->fill,
-                                  edit->request->floors,    .frame = edit->request->frame};
+    const yard_edit_request *request = edit->request;
+    const uint8_t *data = (const uint8_t *)edit->entry->data.at;
+    const yard_up up = request->is_z_up ? YARD_UP_Z : YARD_UP_Y;
+    const yard_world_spec spec = {.bounds = request->bounds,
+                                  .grid = request->grid,
+                                  .terrain = request->has_fill ? NULL : data,
+                                  .fill = request->fill,
+                                  .floors = request->floors,
+                                  .frame = request->frame,
+                                  .up = request->has_heights ? up : YARD_NO_HEIGHTS,
+                                  .heights =
+                                      height_bytes(edit) ? data + terrain_bytes(request) : NULL};
     if (yard_snapshot_create(spec, &snapshot) != YARD_OK)
         return yard_refuse_for_memory(edit->fault);
     return publish_created(edit, snapshot);

@@ -50,6 +50,13 @@ static bool read_changes(yard_json list, void *target)
     return yard_changes_read(list, (size_t)request->limits.max_changes, &request->changes);
 }
 
+static bool finish_create(const yard_json *body, void *target)
+{
+    const yard_edit_request *request = target;
+    return !request->has_up || request->has_heights ||
+           yard_json_refuse(yard_json_at(body, "up"), YARD_BAD_REQUEST, "it needs heights: true");
+}
+
 static bool finish_restore(const yard_json *body, void *target)
 {
     const yard_edit_request *request = target;
@@ -96,6 +103,10 @@ static const yard_option_row create_rows[] = {
     SIDE("height"),
     {"floors", YARD_OPTION_INTEGER, IN(floors), "how many floors of that size it has",
      .min = 1, .max = YARD_MAX_FLOORS, .default_value = 1},
+    {"heights", YARD_OPTION_FLAG, IN(has_heights),
+     .help = "each cell has a height, and positions in world coordinates have three numbers"},
+    {"up", YARD_OPTION_CHOICE, IN(is_z_up), "which of those numbers is the height",
+     .choices = "y z", .given = IN(has_up)},
     {"origin", YARD_OPTION_CUSTOM, .help = "the coordinates of the top-left cell",
      .read = read_origin, .definition = "point"},
     {"cell_size", YARD_OPTION_NUMBER, IN(frame.cell_size), "a cell's width in the game's units",
@@ -131,7 +142,7 @@ static const yard_option_row restore_rows[] = {
 
 static const yard_option_table tables[] = {
     [YARD_WORLD_CREATE] = {"world.create", "Creates a world, from either fill or the entry's data.",
-        sizeof(yard_edit_request), YARD_ROWS(create_rows), .base = &of_world},
+        sizeof(yard_edit_request), YARD_ROWS(create_rows), &of_world, finish_create},
     [YARD_WORLD_FORK] = {"world.fork", "Makes an independent copy of a world.",
         sizeof(yard_edit_request), YARD_ROWS(fork_rows), .base = &of_world},
     [YARD_WORLD_EDIT] = {"world.edit", "Applies changes in order, all or none.",

@@ -25,6 +25,7 @@ typedef struct {
     yard_id if_version;
     yard_rect bounds;
     int32_t floors; /* 0 means 1 */
+    bool has_heights, has_up, is_z_up;
     yard_grid grid;
     yard_frame frame;
     int64_t ttl_ms, offset;

@@ -3,29 +3,32 @@
 #include <stdlib.h>
 
 #include "maps/world/archive/features.h"
+#include "maps/world/archive/nodes.h"
 
-enum { TILE_NODE, JOIN_NODE };
+enum { IS_NOT_FLAT = 1 << 16 };
 
-/* Writes a node after its halves unless it is there already, and returns its index. Most nodes of
- * edited worlds have one reference, so are met once and need not be remembered. Other threads can
- * only add to the references that these snapshots hold. */
-static uint32_t put_node(yard_writer *out, const yard_terrain *node, bool is_root)
+bool yard_archive_is_flat(const yard_snapshot *snapshot)
 {
-    bool may_recur = is_root || atomic_load(&node->node.references) > 1;
-    uint32_t place = may_recur ? yard_write_find_record(out, yard_terrain_hash(node)) : 0;
-    if (place)
-        return place - 1;
-    if (node->halves[0]) {
-        uint32_t first = put_node(out, node->halves[0], false);
-        uint32_t second = put_node(out, node->halves[1], false);
-        yard_write_numbers(out, (uint32_t[]){JOIN_NODE, first, second}, 3);
-    } else {
-        yard_write_number(out, TILE_NODE);
-        yard_write_bytes(out, node->cells, YARD_TILE_CELLS);
-    }
-    place = may_recur ? yard_write_end_record(out, yard_terrain_hash(node))
-                      : yard_write_end_unshared_record(out);
-    return place - 1;
+    return snapshot->layers.floors.count == 1 && !snapshot->layers.up;
+}
+
+static void put_world(yard_writer *out, const yard_snapshot *snapshot)
+{
+    const yard_layers *world = &snapshot->layers;
+    const yard_rect bounds = world->bounds;
+    const bool is_flat = yard_archive_is_flat(snapshot);
+    const uint32_t sides[] = {(uint32_t)bounds.x, (uint32_t)bounds.y,
+                              (uint32_t)bounds.width + (is_flat ? 0 : IS_NOT_FLAT),
+                              (uint32_t)bounds.height};
+    yard_write_numbers(out, sides, YARD_COUNT_OF(sides));
+    yard_write_number(out, yard_nodes_write(out, world->terrain));
+    if (is_flat)
+        return;
+    out->is_extended = true;
+    yard_write_number(out, (uint32_t)world->floors.count);
+    yard_write_number(out, world->up);
+    if (world->up)
+        yard_write_number(out, yard_nodes_write(out, world->heights));
 }
 
 /* Writes the plan's lengths before the lists, and then sets the plan to what it found. */
@@ -34,17 +37,15 @@ static yard_status put_archive(yard_snapshot *const *snapshots, size_t count,
 {
     yard_writer out = {.sink = sink};
     yard_write_list_start(&out, plan->node_count);
-    for (size_t i = 0; i < count; i++)
-        put_node(&out, snapshots[i]->layers.terrain, true);
+    for (size_t i = 0; i < count; i++) {
+        yard_nodes_write(&out, snapshots[i]->layers.terrain);
+        if (snapshots[i]->layers.up)
+            yard_nodes_write(&out, snapshots[i]->layers.heights);
+    }
     plan->node_count = out.record_count;
     yard_write_number(&out, (uint32_t)count);
-    for (size_t i = 0; i < count; i++) {
-        yard_rect bounds = snapshots[i]->layers.bounds;
-        const uint32_t sides[] = {(uint32_t)bounds.x, (uint32_t)bounds.y, (uint32_t)bounds.width,
-                                  (uint32_t)bounds.height};
-        yard_write_numbers(&out, sides, YARD_COUNT_OF(sides));
-        yard_write_number(&out, put_node(&out, snapshots[i]->layers.terrain, true));
-    }
+    for (size_t i = 0; i < count; i++)
+        put_world(&out, snapshots[i]);
     yard_features_write(&out, snapshots, count, plan->record_count);
     plan->record_count = out.record_count;
     plan->size = out.size;
@@ -77,86 +78,32 @@ yard_status yard_archive_write(yard_snapshot *const *snapshots, size_t count, ya
 
 bool yard_archive_fits_format_1(const yard_snapshot *snapshot)
 {
-    bool is_plain =
-        !yard_grid_is_hex(snapshot->layers.grid) && yard_frame_is_unit(snapshot->layers.frame);
+    bool is_plain = yard_archive_is_flat(snapshot) && !yard_grid_is_hex(snapshot->layers.grid) &&
+                    yard_frame_is_unit(snapshot->layers.frame);
     for (int kind = 0; kind < YARD_FEATURE_KINDS; kind++)
         is_plain &= !snapshot->layers.features[kind];
     return is_plain;
 }
 
-typedef struct {
-    yard_terrain *terrain;
-    uint32_t halves[2];
-    int levels;       /* below it */
-    yard_cell fitted; /* the last size, in cells, that it was found to fit */
-} read_node;
-
-typedef YARD_ARRAY(read_node) node_list;
-
-static void take_node(yard_reader *in, node_list *nodes)
-{
-    read_node node = {0};
-    if (yard_read_index(in, JOIN_NODE + 1) == TILE_NODE) {
-        const uint8_t *cells = yard_read_bytes(in, YARD_TILE_CELLS);
-        node.terrain = cells ? yard_terrain_tile(cells) : NULL;
-    } else {
-        node.halves[0] = yard_read_index(in, nodes->count);
-        node.halves[1] = yard_read_index(in, nodes->count);
-        if (in->status != YARD_OK || !nodes->items)
-            return;
-        const read_node *first = &nodes->items[node.halves[0]];
-        const read_node *second = &nodes->items[node.halves[1]];
-        node.levels = 1 + yard_max(first->levels, second->levels);
-        if (yard_read_require(in, node.levels < YARD_MAX_LEVELS))
-            node.terrain = yard_terrain_join(yard_terrain_retain(first->terrain),
-                                             yard_terrain_retain(second->terrain));
-    }
-    if (!yard_read_got_memory(in, node.terrain && YARD_PUSH(*nodes, node)))
-        yard_terrain_release(node.terrain);
-}
-
-static bool is_blocked_outside(const uint8_t *cells, yard_cell size)
-{
-    for (int i = 0; i < YARD_TILE_CELLS; i++)
-        if (cells[i] && (i % YARD_TILE >= size.x || i / YARD_TILE >= size.y))
-            return false;
-    return true;
-}
-
-/* Whether a tree has the shape of a world, or of a part of one, that is `size` cells large. */
-static bool fits(read_node *nodes, uint32_t index, yard_cell size)
-{
-    read_node *node = &nodes[index];
-    if (yard_cell_equal(node->fitted, size))
-        return true;
-    yard_rect area = {0, 0, size.x, size.y};
-    yard_block block = yard_block_covering(area);
-    if (yard_block_is_tile(block) != (node->levels == 0))
-        return false;
-    if (node->levels == 0 && !is_blocked_outside(node->terrain->cells, size))
-        return false;
-    for (int half = 0; node->levels > 0 && half < 2; half++) {
-        yard_rect part = yard_rect_overlap(yard_block_cells(yard_block_half(block, half)), area);
-        if (!fits(nodes, node->halves[half], (yard_cell){part.width, part.height}))
-            return false;
-    }
-    node->fitted = size;
-    return true;
-}
-
-static void take_world(yard_reader *in, const node_list *nodes, yard_layers *world)
+static void take_world(yard_reader *in, const yard_read_nodes *nodes, yard_layers *world)
 {
     int32_t sides[4];
     for (size_t side = 0; side < YARD_COUNT_OF(sides); side++)
         sides[side] = (int32_t)yard_read_number(in);
-    world->bounds = (yard_rect){sides[0], sides[1], sides[2], sides[3]};
+    const bool is_flat = sides[2] < IS_NOT_FLAT;
+    world->bounds =
+        (yard_rect){sides[0], sides[1], sides[2] - (is_flat ? 0 : IS_NOT_FLAT), sides[3]};
     world->frame = YARD_UNIT_FRAME;
-    uint32_t root = yard_read_index(in, nodes->count);
-    if (yard_read_require(in, yard_snapshot_check_bounds(world->bounds, 1) == YARD_OK) &&
-        yard_read_require(in, fits(nodes->items, root, (yard_cell){sides[2], sides[3]}))) {
-        world->floors = yard_floors_of(world->bounds, 1);
-        world->terrain = yard_terrain_retain(nodes->items[root].terrain);
-    }
+    const uint32_t root = yard_read_index(in, nodes->count);
+    const int32_t floors = is_flat ? 1 : (int32_t)yard_read_index(in, YARD_MAX_FLOORS + 1);
+    world->up = is_flat ? YARD_NO_HEIGHTS : yard_read_index(in, YARD_UP_Z + 1);
+    const uint32_t heights = world->up ? yard_read_index(in, nodes->count) : 0;
+    if (!yard_read_require(in, yard_snapshot_check_bounds(world->bounds, floors) == YARD_OK))
+        return;
+    world->floors = yard_floors_of(world->bounds, floors);
+    world->terrain = yard_nodes_take_terrain(in, nodes, root, world->floors, world->bounds);
+    if (world->up)
+        world->heights = yard_nodes_take_heights(in, nodes, heights, world->floors, world->bounds);
 }
 
 yard_status yard_archive_read(const uint8_t *bytes, size_t size, yard_snapshot **snapshots,
@@ -166,9 +113,8 @@ yard_status yard_archive_read(const uint8_t *bytes, size_t size, yard_snapshot *
     if (!worlds)
         return YARD_ERR_NOMEM;
     yard_reader in = {bytes, size, YARD_OK};
-    node_list nodes = {0};
-    for (uint32_t left = yard_read_number(&in); in.status == YARD_OK && left > 0; left--)
-        take_node(&in, &nodes);
+    yard_read_nodes nodes = {0};
+    yard_nodes_read(&in, &nodes);
     yard_read_require(&in, yard_read_number(&in) == count);
     for (size_t i = 0; i < count; i++)
         take_world(&in, &nodes, &worlds[i]);
@@ -181,9 +127,7 @@ yard_status yard_archive_read(const uint8_t *bytes, size_t size, yard_snapshot *
         yard_snapshot_release(snapshots[i]);
         snapshots[i] = NULL;
     }
-    for (size_t i = 0; i < nodes.count; i++)
-        yard_terrain_release(nodes.items[i].terrain);
-    free(nodes.items);
+    yard_nodes_release(&nodes);
     free(worlds);
     return in.status;
 }

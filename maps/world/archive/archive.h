@@ -5,7 +5,11 @@
  *   the number of snapshots, then each: x, y, width, height and its root's index
  *
  * Format 1, which is only read, ends there. Formats 2 and 4 go on with the grids and features, as
- * features.h describes. Checkpoints share these numbers, and have a format 3 of their own. */
+ * features.h describes. Checkpoints share these numbers, and have a format 3 of their own.
+ *
+ * In format 4, a snapshot with several floors or with heights has 65,536 added to its width. After
+ * its root come the number of its floors, its yard_up and, unless that is 0, the index of its
+ * heights' root. Both trees cover the stack of floors (layout.h), and are 0 between them. */
 #pragma once
 #include "maps/world/archive/stream.h"
 #include "maps/world/snapshot.h"
@@ -33,5 +37,8 @@ YARD_MUST_USE yard_status yard_archive_write(yard_snapshot *const *snapshots, si
 YARD_MUST_USE yard_status yard_archive_read(const uint8_t *bytes, size_t size,
                                             yard_snapshot **snapshots, size_t count);
 
-/* Whether it is a square grid with no features or frame, which is all that format 1 can hold. */
+/* Whether it has one floor and no heights, as every world has before format 4. */
+bool yard_archive_is_flat(const yard_snapshot *snapshot);
+
+/* Whether it is also a square grid with no features or frame, which is all that format 1 holds. */
 bool yard_archive_fits_format_1(const yard_snapshot *snapshot);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "maps/world/edges.h"
+
 typedef enum { FEATURE, NAME_MAP, OVERLAY, EXTENDED_FEATURE, PENALTIES, RECORD_KINDS } record_kind;
 
 enum {
@@ -121,15 +123,22 @@ typedef struct {
     yard_terrain *penalties;
     int depth;
     const char *first_name, *last_name; /* in a name map */
+    yard_rect box;                      /* around those of its features */
+    /* An overlay's. Forks share most, so each remembers the last check of its ramps. */
+    uint32_t halves[2];
+    bool has_ramps;
+    const yard_layers *checked_in;
+    yard_block checked_at;
+    uint64_t balance;
 } record;
 
 typedef YARD_ARRAY(record) record_list;
 
 /* The next number must name a record of this kind, or none where that can be. */
-static const record *take_record(yard_reader *in, const record_list *records, record_kind kind)
+static record *take_record(yard_reader *in, const record_list *records, record_kind kind)
 {
     uint32_t index = yard_read_index(in, records->count);
-    const record *named = &records->items[index];
+    record *named = &records->items[index];
     const void *const parts[] = {named->feature, named->name_map,
                                  named->overlay, [PENALTIES] = named->penalties};
     yard_read_require(in, parts[kind] || (index == 0 && (kind == NAME_MAP || kind == OVERLAY)));
@@ -146,7 +155,8 @@ static const char *take_text(yard_reader *in)
 
 static bool is_near_origin(yard_rect box)
 {
-    yard_rect largest = {0, 0, YARD_MAX_SIDE + 1, YARD_MAX_SIDE + 1};
+    yard_rect largest = {0, 0, YARD_MAX_SIDE + 1,
+                         YARD_MAX_FLOORS * (YARD_MAX_SIDE + YARD_FLOOR_GAP)};
     return yard_rect_holds(largest, (yard_cell){box.x, box.y}) &&
            yard_rect_holds(largest, (yard_cell){box.width, box.height});
 }
@@ -189,6 +199,7 @@ static void take_name_map(yard_reader *in, const record_list *records, record *r
                                                 strcmp(before->last_name, feature->name) < 0));
     yard_read_require(in, !after->name_map || (after->name_map->feature->traits.kind == kind &&
                                                strcmp(feature->name, after->first_name) < 0));
+    read->box = yard_rect_around(yard_rect_around(before->box, after->box), feature->traits.box);
     read->first_name = before->name_map ? before->first_name : feature->name;
     read->last_name = after->name_map ? after->last_name : feature->name;
     read->name_map = yard_name_map_node(feature, yard_name_map_retain(before->name_map),
@@ -210,13 +221,18 @@ static void take_overlay(yard_reader *in, const record_list *records, record *re
         return;
     for (int half = 0; half < 2; half++) {
         const record *below = take_record(in, records, OVERLAY);
-        yard_read_require(in, below->depth < YARD_MAX_LEVELS);
+        yard_read_require(in, below->depth < YARD_MAX_STACK_LEVELS);
+        read->halves[half] = (uint32_t)(below - records->items);
+        read->has_ramps |= below->has_ramps;
         read->overlay->halves[half] = yard_overlay_retain(below->overlay);
         read->depth = yard_max(read->depth, below->depth + 1);
     }
     for (uint32_t left = yard_read_number(in); in->status == YARD_OK && left > 0; left--) {
         yard_mask mask = {.feature = take_record(in, records, FEATURE)->feature};
-        mask.axis = yard_read_index(in, YARD_DIRECTIONS / 2);
+        const bool is_ramp = mask.feature && mask.feature->traits.fence.is_ramp;
+        read->has_ramps |= is_ramp;
+        mask.axis =
+            yard_read_index(in, is_ramp ? yard_ramp_axis(0, YARD_MAX_FLOORS) : YARD_DIRECTIONS / 2);
         for (int y = 0; y < YARD_TILE; y++)
             mask.rows[y] = yard_read_number(in);
         if (mask.feature && mask.feature->traits.area.is_layer)
@@ -246,12 +262,52 @@ static void take_geometry(yard_reader *in, yard_layers *world)
     yard_read_require(in, yard_frame_is_valid(world->frame));
 }
 
+static bool is_same_rect(yard_rect a, yard_rect b)
+{
+    return memcmp(&a, &b, sizeof a) == 0;
+}
+
+static bool have_equal_cells(const yard_layers *a, const yard_layers *b)
+{
+    return is_same_rect(a->bounds, b->bounds) && a->grid == b->grid &&
+           a->floors.count == b->floors.count;
+}
+
+/* Also sets the overlay's `balance`, as yard_ramp_masks_check counts it. */
+static bool check_ramps(record *records, record *node, yard_block block, const yard_layers *world)
+{
+    if (!node->has_ramps || (node->checked_in && is_same_rect(node->checked_at, block) &&
+                             have_equal_cells(node->checked_in, world)))
+        return true;
+    uint64_t balance = 0;
+    const yard_rect cells = yard_block_cells(block);
+    if (yard_block_is_tile(block) &&
+        !yard_ramp_masks_check(node->overlay, (yard_cell){cells.x, cells.y}, world, &balance))
+        return false;
+    for (int half = 0; !yard_block_is_tile(block) && half < 2; half++) {
+        record *below = &records[node->halves[half]];
+        if (!check_ramps(records, below, yard_block_half(block, half), world))
+            return false;
+        balance += below->balance;
+    }
+    node->checked_in = world;
+    node->checked_at = block;
+    node->balance = balance;
+    return true;
+}
+
 static void take_world(yard_reader *in, const record_list *records, yard_layers *world)
 {
     take_geometry(in, world);
-    world->overlay = yard_overlay_retain(take_record(in, records, OVERLAY)->overlay);
+    record *overlay = take_record(in, records, OVERLAY);
+    world->overlay = yard_overlay_retain(overlay->overlay);
+    yard_read_require(in, check_ramps(records->items, overlay, yard_layers_block(world), world) &&
+                              overlay->balance == 0);
+    const yard_rect stack = yard_stack_cells(world->floors, world->bounds);
     for (uint32_t kind = 0; kind < YARD_FEATURE_KINDS; kind++) {
-        yard_name_map *root = take_record(in, records, NAME_MAP)->name_map;
+        const record *names = take_record(in, records, NAME_MAP);
+        yard_name_map *root = names->name_map;
+        yard_read_require(in, is_same_rect(yard_rect_around(stack, names->box), stack));
         yard_read_require(in, !root || root->feature->traits.kind == kind);
         world->features[kind] = yard_name_map_retain(root);
     }

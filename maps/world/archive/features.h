@@ -15,6 +15,9 @@
  *   4  The 1,024 penalties that a cost layer has in a tile. A layer's mask names one after its
  * rows.
  *
+ * A ramp is a fence with an extended trait, and its masks have a yard_ramp_axis. Boxes and overlays
+ * are in the stack of floors.
+ *
  * A snapshot whose yard_grid has 256 added has its frame next: cell_size and offset, as reals. */
 #pragma once
 #include "maps/world/archive/stream.h"
@@ -24,5 +27,5 @@
 void yard_features_write(yard_writer *out, yard_snapshot *const *snapshots, size_t count,
                          uint32_t record_count);
 
-/* Adds to worlds that have their bounds and terrain. */
+/* Adds to worlds that have their bounds, floors and terrain. */
 void yard_features_read(yard_reader *in, yard_layers *worlds, size_t count);
