@@ -51,9 +51,10 @@ static yard_track place_track(const yard_nav_grid *nav, yard_segment line)
     return (yard_track){nav, yard_place_under(nav, line.from), yard_line_level(nav, line)};
 }
 
-bool yard_collider_can_bend(const yard_collider *collider, yard_point at)
+bool yard_collider_can_bend(const yard_collider *collider, yard_segment line, yard_point after)
 {
-    return collider->radius > 0 || yard_point_can_bend(collider->nav, at, collider->tolerance);
+    return collider->radius > 0 ||
+           yard_point_can_bend(collider->nav, line, after, collider->tolerance);
 }
 
 /* A query may close places that the walls leave open, as it does in a zone of control. */

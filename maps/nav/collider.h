@@ -33,8 +33,8 @@ bool yard_collider_fits(const yard_collider *collider, yard_point at);
 /* It must end on the floor of the line's end. A point has the rules of point_sweep.h. */
 bool yard_collider_can_sweep(const yard_collider *collider, yard_segment line);
 
-/* The rule for corners, at a point where one line ends and the next begins. */
-bool yard_collider_can_bend(const yard_collider *collider, yard_point at);
+/* The rule for corners, where one line ends and that to `after` begins. */
+bool yard_collider_can_bend(const yard_collider *collider, yard_segment line, yard_point after);
 
 /* The clearance, up to `true_radius`. */
 double yard_collider_clearance(const yard_collider *collider, yard_point at);

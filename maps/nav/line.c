@@ -221,11 +221,12 @@ static inline yard_point origin_of(const yard_nav_grid *nav)
         yard_plane_centre(nav->layout, (yard_cell){0, 0}));
 }
 
-/* The y of a floor's plane in the stack. */
-static inline double floor_offset(const yard_nav_grid *nav, int32_t floor)
+yard_point yard_snapped_to_centre(const yard_nav_grid *nav, yard_point point)
 {
-    const bool has_shifted_rows = yard_nav_is_hex(nav) && !yard_grid_shifts_columns(nav->layout);
-    return (double)floor * nav->floors.pitch * (has_shifted_rows ? YARD_HEX_LINE_SPACING : 1);
+    yard_point centre = yard_plane_centre(nav->layout, yard_plane_cell(nav->layout, point));
+    bool is_centre = fabs(point.x - centre.x) < YARD_POINT_ROUNDING &&
+                     yard_distance(point, centre) < YARD_POINT_ROUNDING;
+    return is_centre ? centre : point;
 }
 
 yard_point yard_point_local(const yard_nav_grid *nav, yard_absolute_point absolute,
@@ -233,18 +234,18 @@ yard_point yard_point_local(const yard_nav_grid *nav, yard_absolute_point absolu
 {
     double inset = is_unit_centre ? nav->shape.inset : 0;
     yard_point point = yard_point_minus(yard_point_coordinates(absolute), origin_of(nav));
-    point = (yard_point){point.x - inset, point.y - inset + floor_offset(nav, absolute.floor)};
-    yard_point centre = yard_plane_centre(nav->layout, yard_plane_cell(nav->layout, point));
-    bool is_centre = fabs(point.x - centre.x) < YARD_POINT_ROUNDING &&
-                     yard_distance(point, centre) < YARD_POINT_ROUNDING;
-    return is_centre ? centre : point;
+    point = yard_point_raised(nav, (yard_point){point.x - inset, point.y - inset}, absolute.floor);
+    point = yard_snapped_to_centre(nav, point);
+    return inset > 0 && yard_nav_has_ramps(nav) ? yard_point_of_position(nav, point) : point;
 }
 
 yard_absolute_point yard_point_absolute(const yard_nav_grid *nav, yard_point local,
                                         bool is_unit_centre)
 {
-    const int32_t floor = yard_floor_of(nav->floors, yard_plane_cell(nav->layout, local));
-    local.y -= floor_offset(nav, floor);
+    const int32_t floor = is_unit_centre && yard_unit_is_large_square(nav)
+                              ? yard_floor_of(nav->floors, yard_cell_under_centre(nav, local))
+                              : yard_point_floor(nav, local);
+    local = yard_point_on_floor(nav, local, 0);
     return yard_point_with_floor(
         yard_point_plus(origin_of(nav), is_unit_centre ? yard_unit_centre_at(nav, local) : local,
                         1),

@@ -7,8 +7,17 @@
 #include "maps/base/absolute_point.h"
 #include "maps/nav/surface_line.h"
 
+static inline bool yard_is_cell_centre(const yard_nav_grid *nav, yard_point point)
+{
+    const yard_point centre = yard_plane_centre(nav->layout, yard_plane_cell(nav->layout, point));
+    return point.x == centre.x && point.y == centre.y;
+}
+
+/* The centre of its cell, if a point is that but for rounding. */
+yard_point yard_snapped_to_centre(const yard_nav_grid *nav, yard_point point);
+
 /* An absolute point is in the plane of maps/base/frame.h, and may be the centre of the unit itself.
- * One that is a cell's centre but for rounding becomes that centre. */
+ * It then has the floor under that. It is snapped to a cell's centre. */
 yard_point yard_point_local(const yard_nav_grid *nav, yard_absolute_point absolute,
                             bool is_unit_centre);
 yard_absolute_point yard_point_absolute(const yard_nav_grid *nav, yard_point local,

@@ -34,12 +34,6 @@ static bool is_open_corner(const yard_nav_grid *nav, yard_cell corner)
                           : yard_step_cost_sum(nav, cells[1], YARD_SOUTH_WEST);
 }
 
-bool yard_point_can_bend(const yard_nav_grid *nav, yard_point at, double tolerance)
-{
-    yard_point corner = {round(at.x), round(at.y)};
-    return yard_distance(at, corner) > tolerance || is_open_corner(nav, yard_cell_under(corner));
-}
-
 /* Those of a cell under a level line, on the floor that is `climb` above it. */
 static bool passes_corners(const yard_nav_grid *nav, yard_segment line, double touching,
                            yard_cell cell, int32_t climb)
@@ -210,6 +204,26 @@ bool yard_point_can_sweep(const yard_nav_grid *nav, yard_segment line, double to
     follower work = {nav, level, tolerance, .count = 0};
     add_places_at(&work, line.from);
     return follow(&work, 0, line.to);
+}
+
+bool yard_point_can_bend(const yard_nav_grid *nav, yard_segment line, yard_point after,
+                         double tolerance)
+{
+    const yard_point corner = {round(line.to.x), round(line.to.y)};
+    if (yard_distance(line.to, corner) > tolerance)
+        return true;
+    if (!is_open_corner(nav, yard_cell_under(corner)))
+        return false;
+    if (!yard_line_may_meet_ramp(nav, (yard_segment){corner, corner}, 0))
+        return true;
+    /* It must leave from a place that it came to. */
+    follower work = {nav, yard_line_level(nav, line), tolerance, .count = 0};
+    add_places_at(&work, line.from);
+    if (!follow(&work, 0, line.to))
+        return true;
+    work.level = yard_line_level(nav, (yard_segment){work.level.to, after});
+    return follow(&work, 0, after) ||
+           !yard_point_can_sweep(nav, (yard_segment){line.to, after}, tolerance);
 }
 
 bool yard_point_next_floor(const yard_nav_grid *nav, yard_segment line, double tolerance,

@@ -10,8 +10,9 @@ bool yard_point_fits(const yard_nav_grid *nav, yard_point at, double tolerance);
 /* Corners at the line's ends are left to the caller, as a path may begin or end on any. */
 bool yard_point_can_sweep(const yard_nav_grid *nav, yard_segment line, double tolerance);
 
-/* The rule for corners, at a point where one line ends and the next begins. */
-bool yard_point_can_bend(const yard_nav_grid *nav, yard_point at, double tolerance);
+/* The rule for corners, where a line that it can sweep ends and that to `after` begins. */
+bool yard_point_can_bend(const yard_nav_grid *nav, yard_segment line, yard_point after,
+                         double tolerance);
 
 /* Where a line comes onto another floor. */
 typedef struct {

@@ -4,7 +4,7 @@
 
 enum { PROBES = 4 };
 
-static bool has_ramp_in(const yard_nav_grid *nav, yard_rect cells)
+bool yard_nav_may_have_ramp_in(const yard_nav_grid *nav, yard_rect cells)
 {
     const yard_rect inside = yard_rect_overlap(cells, yard_nav_cells(nav));
     if (yard_rect_area(inside) == 0)
@@ -19,7 +19,8 @@ static bool has_ramp_in(const yard_nav_grid *nav, yard_rect cells)
 
 static bool may_be_by_ramp(const yard_nav_grid *nav, yard_cell cell, int32_t steps)
 {
-    return yard_nav_has_ramps(nav) && has_ramp_in(nav, yard_rect_grown(yard_rect_of(cell), steps));
+    return yard_nav_has_ramps(nav) &&
+           yard_nav_may_have_ramp_in(nav, yard_rect_grown(yard_rect_of(cell), steps));
 }
 
 bool yard_line_may_meet_ramp(const yard_nav_grid *nav, yard_segment level, double reach)
@@ -32,7 +33,7 @@ bool yard_line_may_meet_ramp(const yard_nav_grid *nav, yard_segment level, doubl
     for (int32_t i = 1; i <= parts; i++) {
         const yard_rect next =
             yard_rect_of(yard_plane_cell(nav->layout, yard_segment_at(level, (double)i / parts)));
-        if (has_ramp_in(nav, yard_rect_grown(yard_rect_around(last, next), steps)))
+        if (yard_nav_may_have_ramp_in(nav, yard_rect_grown(yard_rect_around(last, next), steps)))
             return true;
         last = next;
     }
@@ -150,11 +151,6 @@ static yard_cell cell_meant(const yard_nav_grid *nav, const yard_nav_grid *grid,
     return cells[yard_max(first_free, 0)];
 }
 
-static bool is_large_square(const yard_nav_grid *nav)
-{
-    return nav->shape.radius == 0 && nav->shape.inset > 0;
-}
-
 /* A closed side leads to the closed side at the other end of the ramps there. Every side then leads
  * back as it came, so that the anchor of a unit that overlaps one still tells where its centre is.
  */
@@ -190,7 +186,7 @@ static yard_cell carried(const yard_nav_grid *walls, yard_cell from, yard_cell t
 yard_cell yard_cell_under_centre(const yard_nav_grid *nav, yard_point point)
 {
     const yard_point centre = yard_unit_centre_at(nav, point);
-    if (!is_large_square(nav) ||
+    if (!yard_unit_is_large_square(nav) ||
         !may_be_by_ramp(nav->walls, yard_cell_under(centre), nav->shape.size))
         return cell_meant(nav, nav->walls, centre);
     return carried(nav->walls, cell_meant(nav, nav->unfiltered, point), cell_holding(nav, centre));
@@ -203,8 +199,8 @@ yard_cell yard_place_under(const yard_nav_grid *nav, yard_point point)
     const yard_cell under_anchor = {level.x + anchor, level.y + anchor};
     if (!may_be_by_ramp(nav->walls, under_anchor, 2))
         return level;
-    const yard_cell known = is_large_square(nav) ? cell_meant(nav, nav->unfiltered, point)
-                                                 : yard_cell_under_centre(nav, point);
+    const yard_cell known = yard_unit_is_large_square(nav) ? cell_meant(nav, nav->unfiltered, point)
+                                                           : yard_cell_under_centre(nav, point);
     bool is_closed = false;
     const yard_cell found = yard_cell_across(nav->walls, known, under_anchor, &is_closed);
     return (yard_cell){found.x - anchor, found.y - anchor};
@@ -217,10 +213,18 @@ yard_point yard_point_over(const yard_nav_grid *nav, yard_point point, yard_cell
         under_centre =
             yard_cell_across(nav->walls, under_centre,
                              cell_holding(nav, yard_unit_centre_at(nav, point)), &is_closed);
-        if (is_large_square(nav))
+        if (yard_unit_is_large_square(nav))
             under_centre = carried(nav->walls, under_centre, cell_holding(nav, point));
     }
     return yard_point_on_floor(nav, point, yard_floor_of(nav->floors, under_centre));
+}
+
+yard_point yard_point_of_position(const yard_nav_grid *nav, yard_point point)
+{
+    /* A floor that was found by height is that of the cell under the position itself. */
+    const yard_nav_grid *ties = nav->layers->heights ? nav->walls : nav;
+    return yard_point_over(nav, point,
+                           cell_meant(ties, nav->walls, yard_unit_centre_at(nav, point)));
 }
 
 yard_surface_walk yard_surface_walk_from(const yard_nav_grid *nav, yard_cell first,
@@ -235,7 +239,7 @@ yard_surface_walk yard_surface_walk_from(const yard_nav_grid *nav, yard_cell fir
 static bool may_change_floor(const yard_nav_grid *nav, yard_segment level)
 {
     return yard_line_may_meet_ramp(nav->walls, yard_centre_line(nav, level),
-                                   is_large_square(nav) ? nav->shape.inset : 0);
+                                   yard_unit_is_large_square(nav) ? nav->shape.inset : 0);
 }
 
 yard_point yard_line_end(const yard_nav_grid *nav, yard_point from, yard_point to)

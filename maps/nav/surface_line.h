@@ -27,6 +27,12 @@ static inline double yard_line_length(const yard_nav_grid *nav, yard_point from,
     return yard_distance(from, yard_line_level(nav, (yard_segment){from, to}).to);
 }
 
+/* Its centre may be on another floor than its points. */
+static inline bool yard_unit_is_large_square(const yard_nav_grid *nav)
+{
+    return nav->shape.radius == 0 && nav->shape.inset > 0;
+}
+
 /* Where the unit's own centre is among the real walls. */
 static inline yard_point yard_unit_centre_at(const yard_nav_grid *nav, yard_point point)
 {
@@ -38,6 +44,9 @@ static inline yard_segment yard_centre_line(const yard_nav_grid *nav, yard_segme
 {
     return (yard_segment){yard_unit_centre_at(nav, line.from), yard_unit_centre_at(nav, line.to)};
 }
+
+/* False if no ramp or closed side is among some cells. It looks at whole tiles. */
+bool yard_nav_may_have_ramp_in(const yard_nav_grid *nav, yard_rect cells);
 
 /* False if no ramp or closed side of its floor is within `reach` of a level line. It looks at whole
  * tiles. */
@@ -59,6 +68,9 @@ yard_cell yard_cell_under_centre(const yard_nav_grid *nav, yard_point point);
 /* Puts a point on the floor on which the unit's centre is over this real cell, which must hold or
  * touch it as seen from above. */
 yard_point yard_point_over(const yard_nav_grid *nav, yard_point point, yard_cell under_centre);
+
+/* The same for a point that is on the floor under the unit's centre, as a given position is. */
+yard_point yard_point_of_position(const yard_nav_grid *nav, yard_point point);
 
 /* The cells that a line passes through, whatever their terrain. */
 typedef struct {
@@ -113,6 +125,14 @@ static inline void yard_surface_walk_to(yard_surface_walk *walk, double share)
         continue;
 }
 
+/* Whether a point that was worked out on a floor is near enough to it to be taken for one of it. */
+static inline bool yard_point_is_by_floor(const yard_nav_grid *nav, yard_point point, int32_t floor)
+{
+    return nav->floors.count == 1 ||
+           yard_rect_holds(yard_rect_grown(yard_nav_floor_cells(nav, floor), YARD_FLOOR_GAP / 3),
+                           yard_plane_cell(nav->layout, point));
+}
+
 /* `to`, on the floor at which the line to it arrives. */
 yard_point yard_line_end(const yard_nav_grid *nav, yard_point from, yard_point to);
 
@@ -126,3 +146,16 @@ static inline yard_point yard_line_point_at(const yard_nav_grid *nav, yard_segme
 
 /* Whether the unit's centre ends on the floor of the line's end, and passes no closed side. */
 bool yard_line_arrives(const yard_nav_grid *nav, yard_segment line);
+
+/* Moves a place to the floor that the line to its centre leads to. False unless the line arrives
+ * and the place is free. */
+static inline bool yard_line_reaches_place(const yard_nav_grid *nav, yard_point from,
+                                           yard_cell *place)
+{
+    if (!yard_nav_has_ramps(nav))
+        return yard_is_free(nav, place->x, place->y);
+    const yard_point end = yard_line_end(nav, from, yard_plane_centre(nav->layout, *place));
+    *place = yard_plane_cell(nav->layout, end);
+    return yard_is_free(nav, place->x, place->y) &&
+           yard_line_arrives(nav, (yard_segment){from, end});
+}

@@ -3,7 +3,8 @@
 enum { MAX_SIDE = 4 * YARD_MAX_PLACING_LIMIT + 1, MAX_NODES = MAX_SIDE * MAX_SIDE };
 enum { FROM_POSITION = -1, CELL_NS = 4, PIECES_PER_CELL = 4 };
 
-/* Dijkstra's algorithm on a square of nodes, in axial half cells from the centre of `own`. */
+/* Dijkstra's algorithm on a square of nodes, in axial half cells from the centre of `own`. A node
+ * is on the floor that the shortest way to it leads to. */
 typedef struct {
     yard_collider collider;
     yard_point at;
@@ -15,12 +16,14 @@ typedef struct {
     int open_count;
     float length[MAX_NODES];
     int16_t parent[MAX_NODES], open[MAX_NODES];
+    int8_t floor[MAX_NODES];
 } lattice;
 
 static bool backs_out(const yard_collider *collider, yard_segment line)
 {
     return yard_back_out(collider, line, INFINITY, false).length >=
-           yard_distance(line.from, line.to);
+               yard_line_length(collider->nav, line.from, line.to) &&
+           yard_line_arrives(collider->nav, line);
 }
 
 static size_t backing_ns(const yard_nav_grid *nav, double length)
@@ -35,14 +38,21 @@ static yard_cell node_at(const lattice *search, int number)
                        search->nodes.y + number / search->nodes.width};
 }
 
-static yard_point point_of(const lattice *search, int number)
+/* On the floor of `own`. */
+static yard_point level_point_of(const lattice *search, yard_cell node)
 {
     yard_grid grid = search->collider.nav->layout;
-    yard_cell node = node_at(search, number);
-    if (number == FROM_POSITION)
-        return search->at;
     return yard_point_plus(yard_plane_centre(grid, search->own),
                            yard_plane_from_axial(grid, (yard_point){node.x, node.y}), 0.5);
+}
+
+static yard_point point_of(const lattice *search, int number)
+{
+    return number == FROM_POSITION
+               ? search->at
+               : yard_point_on_floor(search->collider.nav,
+                                     level_point_of(search, node_at(search, number)),
+                                     search->floor[number]);
 }
 
 static void relax(lattice *search, int from, yard_cell node)
@@ -51,18 +61,20 @@ static void relax(lattice *search, int from, yard_cell node)
     if (!yard_rect_holds(search->nodes, node) || search->is_stopped)
         return;
     int to = (int)yard_rect_index(search->nodes, node);
-    yard_segment line = {point_of(search, from), point_of(search, to)};
-    double step = yard_distance(line.from, line.to);
+    yard_segment line = {point_of(search, from), level_point_of(search, node)};
+    double step = yard_line_length(nav, line.from, line.to);
     float length = (float)step + (from == FROM_POSITION ? 0 : search->length[from]);
     if (length >= search->length[to] || length > (float)yard_placing_limit(nav))
         return;
     search->is_stopped = !yard_meter(search->stop, backing_ns(nav, step));
+    line.to = yard_line_end(nav, line.from, line.to);
     if (!backs_out(&search->collider, line))
         return;
     if (isinf(search->length[to]))
         search->open[search->open_count++] = (int16_t)to;
     search->length[to] = length;
     search->parent[to] = (int16_t)from;
+    search->floor[to] = (int8_t)yard_point_floor(nav, line.to);
 }
 
 /* The open nodes are few, and each costs far more to expand than to look at. */
@@ -132,36 +144,58 @@ static bool goes_straight(const yard_nav_grid *nav, yard_point at, yard_cell cel
 {
     const yard_collider collider = yard_collider_of(nav, false);
     yard_segment line = {at, yard_plane_centre(nav->layout, cell)};
-    double length = yard_distance(line.from, line.to);
+    double length = yard_line_length(nav, line.from, line.to);
     if (length > yard_placing_limit(nav))
         return false;
     yard_meter_only(stop, backing_ns(nav, length));
     return yard_collider_can_sweep(&collider, line) || backs_out(&collider, line);
 }
 
-/* The first in reading order of those that tie. False if none is near. */
-static bool find_nearest(const yard_nav_grid *nav, yard_point at, yard_cell *nearest)
+/* The square of the distance to the nearest of some places, of which the first in reading order
+ * wins a tie; or infinity. */
+static double find_nearest_in(const yard_nav_grid *nav, yard_point at, yard_rect box,
+                              yard_cell *nearest)
 {
-    yard_rect box = yard_rect_overlap(
-        yard_rect_grown(yard_rect_of(*nearest), yard_placing_limit(nav)), yard_nav_cells(nav));
     double min = INFINITY;
     for (yard_cell cell = {0, box.y}; cell.y < box.y + box.height; cell.y++) {
         for (cell.x = box.x; cell.x < box.x + box.width; cell.x++) {
             yard_point apart = yard_point_minus(yard_plane_centre(nav->layout, cell), at);
-            if (yard_dot(apart, apart) < min && yard_nav_cost(nav, cell)) {
+            yard_cell place = cell;
+            if (yard_dot(apart, apart) < min && yard_line_reaches_place(nav, at, &place)) {
                 min = yard_dot(apart, apart);
-                *nearest = cell;
+                *nearest = place;
             }
         }
     }
-    return !isinf(min);
+    return min;
+}
+
+/* False if none is near. */
+static bool find_nearest(const yard_nav_grid *nav, yard_point at, yard_cell *nearest)
+{
+    const yard_rect own = yard_rect_of(yard_plane_cell(nav->layout, at));
+    const yard_rect floor = yard_nav_floor_cells(nav, yard_point_floor(nav, at));
+    const int32_t limit = yard_placing_limit(nav);
+    for (int32_t steps = 1;; steps = yard_min(2 * steps, limit)) {
+        const double min = find_nearest_in(
+            nav, at, yard_rect_overlap(yard_rect_grown(own, steps), floor), nearest);
+        /* No place outside the box is as near as that. */
+        if (steps == limit || sqrt(min) < steps * YARD_HEX_LINE_SPACING)
+            return !isinf(min);
+    }
+}
+
+/* Whether the place under a point is free, and the unit is on its surface. */
+static bool has_own_place(const yard_nav_grid *nav, yard_point at, yard_cell *place)
+{
+    *place = yard_plane_cell(nav->layout, at);
+    return yard_line_reaches_place(nav, at, place);
 }
 
 yard_status yard_access_choose(const yard_nav_grid *nav, yard_point at, yard_cell *cell,
                                yard_stop stop)
 {
-    *cell = yard_plane_cell(nav->layout, at);
-    if (yard_nav_cost_anywhere(nav, *cell))
+    if (has_own_place(nav, at, cell))
         return YARD_OK;
     if (!yard_meter(stop, backing_ns(nav, 1)))
         return YARD_STOPPED;
@@ -175,7 +209,8 @@ yard_status yard_access_choose(const yard_nav_grid *nav, yard_point at, yard_cel
 yard_status yard_access_find(const yard_nav_grid *nav, yard_point at, yard_cell cell,
                              yard_access *access, yard_stop stop)
 {
-    bool is_own = yard_cell_equal(cell, yard_plane_cell(nav->layout, at));
+    yard_cell own;
+    bool is_own = has_own_place(nav, at, &own) && yard_cell_equal(cell, own);
     access->count = yard_distance(at, yard_plane_centre(nav->layout, cell)) > 0;
     access->points[0] = at;
     /* Going to the middle of a cell takes a unit of one cell away from all that it overlaps. */

@@ -11,8 +11,9 @@ typedef struct {
     yard_point points[2 * YARD_MAX_PLACING_LIMIT + 2];
 } yard_access;
 
-/* Sets *cell to the cell under the point if that is free, and else to the nearest that the unit can
- * back out to. YARD_UNREACHABLE if there is none within yard_placing_limit. */
+/* Sets *cell to the cell under the point if that is free and on its side of ramps, and else to the
+ * nearest that the unit can back out to. YARD_UNREACHABLE if there is none within
+ * yard_placing_limit. */
 YARD_MUST_USE yard_status yard_access_choose(const yard_nav_grid *nav, yard_point at,
                                              yard_cell *cell, yard_stop stop);
 

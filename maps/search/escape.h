@@ -1,7 +1,7 @@
 /* Where a unit goes when it stands on blocked ground: to the nearest free cell that it can get to
- * in a straight line without crossing a fence. It may cross any blocked cells on the way.
- * Navigation tiles keep no fence that lies beside a blocked cell, so fences are read from the
- * overlay. */
+ * in a straight line without crossing a fence or a closed side. It may cross any blocked cells on
+ * the way, and changes floor only where that line crosses a ramp. Navigation tiles keep no fence
+ * that lies beside a blocked cell, so fences are read from the overlay. */
 #pragma once
 #include "maps/search/nearest.h"
 
@@ -9,12 +9,13 @@
 enum { YARD_MAX_ESCAPE_DISTANCE = 128 };
 
 typedef struct {
-    yard_point ends[2];
+    yard_point ends[2]; /* as seen from above */
+    int32_t floor;
 } yard_fence_edge;
 
 /* A zeroed one is ready, and can be used again. */
 typedef struct {
-    yard_cell_list exits; /* all that are equally near, in reading order */
+    yard_cell_list exits; /* all that are equally near, in reading order from above */
 
     yard_nearest_cells nearest;
     YARD_ARRAY(yard_fence_edge) fences;

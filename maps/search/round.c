@@ -14,7 +14,7 @@ static const double swing_margin = 0.02; /* of a wide swing, beyond what its cho
 
 typedef struct {
     int attempt;
-    yard_point centre;
+    yard_point centre;  /* on floor 0 */
     double radius;      /* positive for a turn clockwise */
     yard_point in, out; /* the unit's headings */
     yard_line leg;      /* that leaves the bend */
@@ -31,31 +31,42 @@ typedef struct {
     yard_stop stop;
 } rounder;
 
+static yard_point from_above(const rounder *work, size_t bend)
+{
+    return yard_point_on_floor(work->collider->nav, work->bends[bend].point, 0);
+}
+
 static void place_circle(const rounder *work, size_t at)
 {
     circle *own = &work->circles[at];
-    const yard_bend *bend = &work->bends[at];
-    own->centre = bend->point;
+    const yard_point bend = from_above(work, at);
+    own->centre = bend;
     own->radius = 0;
     if (own->attempt == LAST_ATTEMPT)
         return;
-    yard_point in = yard_unit(yard_point_minus(bend->point, bend[-1].point));
-    yard_point out = yard_unit(yard_point_minus(bend[1].point, bend->point));
+    yard_point in = yard_unit(yard_point_minus(bend, from_above(work, at - 1)));
+    yard_point out = yard_unit(yard_point_minus(from_above(work, at + 1), bend));
     double radius = work->radius;
     for (int i = 0; i < own->attempt / 2; i++)
         radius *= shrinking;
     double half_cosine = yard_length(yard_point_plus(in, out, 1)) / 2;
     double inwards = own->attempt % 2 ? radius * (1 + min_chord_cosine) / 2 - swing_margin
                                       : radius / fmax(half_cosine, 1e-3);
-    own->centre = yard_point_plus(bend->point, yard_unit(yard_point_minus(out, in)), inwards);
+    own->centre = yard_point_plus(bend, yard_unit(yard_point_minus(out, in)), inwards);
     own->radius = yard_cross(in, out) > 0 ? radius : -radius;
 }
 
-static yard_point point_on(const circle *own, yard_point heading)
+/* It has the floor that the line from the bend leads to. It is infinite if it is far outside. */
+static yard_point point_on(const rounder *work, const circle *own, yard_point heading)
 {
+    const yard_nav_grid *nav = work->collider->nav;
+    const yard_point bend = work->bends[own - work->circles].point;
     if (own->radius == 0)
-        return own->centre;
-    return yard_arc_point(yard_point_plus(own->centre, yard_point_turned(heading), -own->radius));
+        return bend;
+    const yard_point point =
+        yard_arc_point(yard_point_plus(own->centre, yard_point_turned(heading), -own->radius));
+    return yard_point_is_by_floor(nav, point, 0) ? yard_line_end(nav, bend, point)
+                                                 : (yard_point){INFINITY, INFINITY};
 }
 
 static bool is_at(yard_point point, const yard_bend *bend)
@@ -66,8 +77,8 @@ static bool is_at(yard_point point, const yard_bend *bend)
 static double cost_between(const rounder *work, yard_point from, yard_point to,
                            uint32_t highest_cost)
 {
-    bool is_near = fabs(from.x) + fabs(from.y) + fabs(to.x) + fabs(to.y) <= 4 * YARD_MAX_SIDE;
-    if (!is_near)
+    const double far = 4.0 * YARD_MAX_SIDE * work->collider->nav->floors.count;
+    if (fabs(from.x) + fabs(from.y) + fabs(to.x) + fabs(to.y) > far)
         return INFINITY;
     if (work->collider->radius == 0)
         return yard_line_measure(work->collider->nav, from, to, highest_cost).cost;
@@ -83,10 +94,12 @@ static double cost_between(const rounder *work, yard_point from, yard_point to,
 static bool can_stand_for_leg(const rounder *work, size_t at, yard_point from, yard_point to)
 {
     yard_line leg = work->circles[at].leg;
-    double longer_by =
-        yard_distance(from, to) - yard_distance(work->bends[at].point, work->bends[at + 1].point);
-    return cost_between(work, from, to, leg.highest_cost) <=
-           (leg.cost + longer_by * leg.cheapest) + 1e-3 * leg.highest_cost;
+    const double cost = cost_between(work, from, to, leg.highest_cost);
+    if (isinf(cost))
+        return false;
+    double longer_by = yard_line_length(work->collider->nav, from, to) -
+                       yard_distance(from_above(work, at), from_above(work, at + 1));
+    return cost <= (leg.cost + longer_by * leg.cheapest) + 1e-3 * leg.highest_cost;
 }
 
 /* Sets the headings at both ends of the tangent from a circle to the next. */
@@ -103,7 +116,7 @@ static bool lay_tangent(const rounder *work, size_t at)
         return false;
     yard_point along = yard_point_times(between, sqrt(square - aside * aside) / square);
     from->out = to->in = yard_point_plus(along, yard_point_turned(between), -aside / square);
-    return can_stand_for_leg(work, at, point_on(from, from->out), point_on(to, to->in));
+    return can_stand_for_leg(work, at, point_on(work, from, from->out), point_on(work, to, to->in));
 }
 
 /* Checks the chords from one heading to another, or else adds their ends to `rounded`. */
@@ -116,8 +129,9 @@ static bool follow_arc(const rounder *work, const circle *own, yard_point first,
                follow_arc(work, own, middle, last, rounded);
     }
     if (rounded)
-        return YARD_PUSH(*rounded, (yard_bend){point_on(own, last), YARD_WALKED});
-    return !isinf(cost_between(work, point_on(own, first), point_on(own, last), own->own_cost));
+        return YARD_PUSH(*rounded, (yard_bend){point_on(work, own, last), YARD_WALKED});
+    return !isinf(
+        cost_between(work, point_on(work, own, first), point_on(work, own, last), own->own_cost));
 }
 
 static bool has_sound_arc(const rounder *work, const circle *own)
@@ -140,7 +154,7 @@ static size_t circle_to_change(const rounder *work, size_t at, bool has_tangent)
 static bool meter_bend(const rounder *work, size_t at)
 {
     double length =
-        at + 1 < work->count ? yard_distance(work->bends[at].point, work->bends[at + 1].point) : 0;
+        at + 1 < work->count ? yard_distance(from_above(work, at), from_above(work, at + 1)) : 0;
     return yard_meter(work->stop, BEND_NS + yard_collider_ns(work->collider, length));
 }
 
@@ -202,7 +216,7 @@ bool yard_round_bends(const yard_collider *collider, const yard_polyline *path, 
         const circle *own = &work.circles[at];
         ok = own->radius == 0
                  ? YARD_PUSH(*rounded, path->items[at])
-                 : YARD_PUSH(*rounded, (yard_bend){point_on(own, own->in), YARD_WALKED}) &&
+                 : YARD_PUSH(*rounded, (yard_bend){point_on(&work, own, own->in), YARD_WALKED}) &&
                        follow_arc(&work, own, own->in, own->out, rounded);
         ok = ok && yard_meter(stop, BEND_NS);
     }

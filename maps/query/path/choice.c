@@ -1,5 +1,7 @@
 #include "maps/query/path/choice.h"
 
+#include "maps/search/stop_short.h"
+
 enum { TRIED_GOALS = 4, GOAL_NS = 20 };
 
 typedef struct {
@@ -21,11 +23,17 @@ static double bias_of(const chooser *work, size_t goal)
     return yard_fixed_to_real(yard_goal_bias(&work->query->goal, goal));
 }
 
+static yard_point position_of(const chooser *work, size_t goal)
+{
+    return yard_point_local(work->collider->nav, work->query->goal.points[goal], true);
+}
+
+/* Its end is on the floor of `from`. */
 static candidate candidate_for(const chooser *work, size_t index, yard_point from)
 {
     const yard_nav_grid *nav = work->collider->nav;
     const yard_goal *goal = &work->query->goal;
-    yard_point end = yard_point_local(nav, goal->points[index], true);
+    yard_point end = yard_line_level(nav, (yard_segment){from, position_of(work, index)}).to;
     if (goal->kind == YARD_GOAL_WITHIN) {
         double range = fmin(goal->distance - 2 * YARD_POINT_ROUNDING, yard_distance(from, end));
         end = range > 0 ? yard_point_plus(end, yard_unit(yard_point_minus(from, end)), range) : end;
@@ -56,6 +64,16 @@ static size_t list_nearest(const chooser *work, yard_point from, double total, c
     return count;
 }
 
+/* Gives the end its floor. False if it is then out of the goal's range. */
+static bool find_floor(const chooser *work, yard_point from, candidate *to)
+{
+    const yard_nav_grid *nav = work->collider->nav;
+    const yard_goal *goal = &work->query->goal;
+    const yard_point position = position_of(work, to->goal);
+    to->end = goal->kind == YARD_GOAL_WITHIN ? yard_line_end(nav, from, to->end) : position;
+    return yard_circles_admit(&(yard_circles){nav, &position, 1, INFINITY, false}, to->end);
+}
+
 /* Infinite if the unit cannot go straight from a bend to the candidate. */
 static double line_cost(const chooser *work, size_t bend, candidate to)
 {
@@ -68,7 +86,7 @@ static double line_cost(const chooser *work, size_t bend, candidate to)
                              ? yard_cell_set_holds(&work->scratch->goals.cells,
                                                    yard_nav_local(nav, goal->cells[to.goal]))
                              : fits;
-    const double length = yard_distance(line.from, line.to);
+    const double length = yard_line_length(nav, line.from, line.to);
     if (!may_end || length == 0 || !yard_meter(work->stop, yard_collider_ns(collider, length)))
         return INFINITY;
     const bool overlaps = bend == 0 && !yard_collider_fits(collider, line.from);
@@ -98,6 +116,8 @@ static void try_from(const chooser *work, size_t bend)
     candidate nearest[TRIED_GOALS];
     const size_t count = list_nearest(work, lines->items[bend].point, total, nearest);
     for (size_t i = 0; i < count && nearest[i].min_total < total; i++) {
+        if (!find_floor(work, lines->items[bend].point, &nearest[i]))
+            continue;
         const double cost = line_cost(work, bend, nearest[i]);
         if (cost + bias_of(work, nearest[i].goal) >= total - YARD_COST_ROUNDING ||
             !yard_path_is_within_budget(work->query, before + cost) ||

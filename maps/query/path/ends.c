@@ -25,10 +25,11 @@ static bool is_in_world(const yard_nav_grid *nav, const yard_path_query *query, 
     return yard_nav_holds(nav, yard_goal_cell(&query->goal, index));
 }
 
-static yard_circles circle_about(const yard_path_query *query, const yard_point *centre)
+static yard_circles circle_about(const yard_nav_grid *nav, const yard_path_query *query,
+                                 const yard_point *centre)
 {
-    return (yard_circles){centre, 1, query->goal.kind == YARD_GOAL_AT ? 0 : query->goal.distance,
-                          false};
+    return (yard_circles){nav, centre, 1,
+                          query->goal.kind == YARD_GOAL_AT ? 0 : query->goal.distance, false};
 }
 
 /* Those about the goal with this index, or about all that the unit flees from. They point into the
@@ -42,7 +43,7 @@ static bool list_circles(yard_path_scratch *scratch, const yard_nav_grid *nav,
     for (size_t i = flees ? 0 : index; i < end; i++)
         if (is_in_world(nav, query, i) && !YARD_PUSH(scratch->goal_points, goal_of(nav, query, i)))
             return false;
-    *circles = (yard_circles){scratch->goal_points.items, scratch->goal_points.count,
+    *circles = (yard_circles){nav, scratch->goal_points.items, scratch->goal_points.count,
                               query->goal.distance, flees};
     return true;
 }
@@ -51,7 +52,7 @@ static bool meets_goal(const yard_nav_grid *nav, const yard_path_query *query, s
                        yard_point point)
 {
     yard_point centre = goal_of(nav, query, index);
-    const yard_circles circle = circle_about(query, &centre);
+    const yard_circles circle = circle_about(nav, query, &centre);
     return yard_circles_admit(&circle, point);
 }
 
@@ -64,7 +65,7 @@ static bool sees_goal(yard_places *places, const yard_path_query *query, size_t 
     yard_point to = yard_point_local(nav, yard_goal_point(&query->goal, index), false);
     yard_cell own = yard_nav_local(nav, yard_goal_cell(&query->goal, index));
     yard_cell hit;
-    yard_meter_only(stop, (size_t)yard_distance(from, to) * SIGHT_NS);
+    yard_meter_only(stop, (size_t)yard_line_length(nav, from, to) * SIGHT_NS);
     return yard_line_of_sight_between(&places->obstacles, from, to, &hit) ||
            (yard_cell_equal(hit, own) && !yard_nav_cost(nav->walls, own));
 }

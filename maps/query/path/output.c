@@ -4,6 +4,7 @@
 #include "maps/query/path/cell_ends.h"
 #include "maps/query/path/cell_output.h"
 #include "maps/query/path/choice.h"
+#include "maps/query/path/point_output.h"
 
 /* A line may be cheaper than a link that the search preferred to steps, or the other way round. The
  * path takes whichever is, as `check` would. */
@@ -13,7 +14,8 @@ static bool choose_ways(const yard_collider *collider, yard_polyline *lines, yar
     for (size_t i = 1; nav->link_edges.count > 0 && i < lines->count; i++) {
         yard_bend *to = &lines->items[i];
         yard_segment line = {to[-1].point, to->point};
-        if (!yard_meter(stop, yard_collider_ns(collider, yard_distance(line.from, line.to))))
+        if (!yard_meter(stop,
+                        yard_collider_ns(collider, yard_line_length(nav, line.from, line.to))))
             return false;
         to->link_edge = yard_cheapest_way(nav, line,
                                           to->link_edge == YARD_WALKED ||
@@ -81,19 +83,7 @@ yard_status yard_output_lines(yard_path_scratch *scratch, const yard_nav_grid *n
     if (query->output == YARD_OUTPUT_COST)
         return YARD_OK;
     yard_ends_note(nav, query, lines, path);
-    scratch->links.count = scratch->plane_points.count = 0;
-    for (size_t i = 0; i < lines->count; i++) {
-        yard_bend bend = lines->items[i];
-        if (!YARD_PUSH(scratch->plane_points,
-                       yard_point_absolute(nav, bend.point, query->has_positions)) ||
-            (bend.link_edge != YARD_WALKED &&
-             !YARD_PUSH(scratch->links,
-                        (yard_path_link){nav->link_edges.items[bend.link_edge].name, i - 1})))
-            return YARD_ERR_NOMEM;
-    }
-    path->plane_points = scratch->plane_points.items;
-    path->point_count = lines->count;
-    path->links = scratch->links.items;
-    path->link_count = scratch->links.count;
-    return YARD_OK;
+    return yard_output_points(scratch, &collider, query->has_positions, path, stop)
+               ? YARD_OK
+               : yard_failure(stop);
 }

@@ -3,6 +3,18 @@
 #include "maps/cache/nav_data_internal.h"
 #include "maps/search/access.h"
 
+/* The place of a unit that can get to none. That under its anchor may be beyond a closed side. */
+static yard_cell blocked_place(const yard_nav_grid *nav, yard_point at)
+{
+    yard_cell place = yard_place_under(nav, at);
+    if (yard_nav_cost_anywhere(nav, place))
+        place =
+            yard_cell_moved(yard_cell_under_centre(nav, at), YARD_NORTH_WEST, nav->shape.anchor);
+    const yard_rect cells = yard_nav_floor_cells(nav, yard_floor_of(nav->floors, place));
+    return (yard_cell){yard_min(yard_max(place.x, 0), cells.width - 1),
+                       yard_min(yard_max(place.y, cells.y), cells.y + cells.height - 1)};
+}
+
 bool yard_place(const yard_nav_data *data, yard_absolute_point position, yard_absolute_cell *cell,
                 yard_stop stop)
 {
@@ -14,13 +26,7 @@ bool yard_place(const yard_nav_data *data, yard_absolute_point position, yard_ab
     yard_point at = yard_point_local(nav, position, true);
     yard_cell placed;
     yard_status status = yard_access_choose(nav, at, &placed, stop);
-    if (status != YARD_OK) {
-        placed = yard_plane_cell(nav->layout, at);
-        const yard_rect cells = yard_nav_floor_cells(nav, position.floor);
-        placed = (yard_cell){yard_min(yard_max(placed.x, 0), cells.width - 1),
-                             yard_min(yard_max(placed.y, cells.y), cells.y + cells.height - 1)};
-    }
-    *cell = yard_nav_absolute(nav, placed);
+    *cell = yard_nav_absolute(nav, status == YARD_OK ? placed : blocked_place(nav, at));
     return status != YARD_STOPPED;
 }
 

@@ -1,4 +1,5 @@
 /* Checks a path in the plane by the rules that made it (maps/nav/collider.h). */
+#include "maps/query/probes/given_points.h"
 #include "maps/query/probes/probes.h"
 #include "maps/query/probes/zone_watch.h"
 #include "maps/query/searcher.h"
@@ -40,7 +41,8 @@ static backed_out back_out(const checker *work, bool from_end)
             break;
         yard_backing part = yard_back_out(&work->collider, line, limit, false);
         /* Legs that stay on a wall's edge could creep through it. */
-        if (part.length < yard_distance(line.from, line.to) || (part.clearance == 0 && count > 1)) {
+        if (part.length < yard_line_length(nav, line.from, line.to) ||
+            (part.clearance == 0 && count > 1)) {
             done.part = part;
             break;
         }
@@ -53,11 +55,11 @@ static bool can_walk(checker *work, size_t leg)
 {
     const size_t from_end = work->path->count - 2 - leg;
     const yard_segment line = leg_of(work->path, leg);
-    if (leg > 0 && !yard_collider_can_bend(&work->collider, line.from))
+    if (leg > 0 && !yard_collider_can_bend(&work->collider, leg_of(work->path, leg - 1), line.to))
         return false;
     if (yard_collider_can_sweep(&work->collider, line))
         return true;
-    if (!work->has_true_ends)
+    if (!work->has_true_ends || !yard_line_arrives(work->collider.nav, line))
         return false;
     if (!work->has_backed_out) {
         work->start = back_out(work, false);
@@ -78,7 +80,7 @@ static bool choose_way(checker *work, size_t leg)
     const yard_segment line = leg_of(work->path, leg);
     yard_bend *to = &work->path->items[leg + 1];
     if (!yard_meter(work->stop,
-                    yard_collider_ns(&work->collider, yard_distance(line.from, line.to))))
+                    yard_collider_ns(&work->collider, yard_line_length(nav, line.from, line.to))))
         return false;
     bool is_walkable = can_walk(work, leg) || yard_is_diagonal_step(nav, line);
     if (!yard_zone_watch_leg(&work->zones, line, &is_walkable))
@@ -91,7 +93,7 @@ static bool can_start(const checker *work)
 {
     const yard_nav_grid *nav = work->collider.nav;
     yard_point start = work->path->items[0].point;
-    yard_cell under = yard_plane_cell(nav->layout, yard_unit_centre_at(nav, start));
+    yard_cell under = yard_cell_under_centre(nav, start);
     yard_cell cell;
     /* Otherwise its first leg decides. A unit that stays put needs no cell to back out to, which an
      * edit could take away from afar. */
@@ -103,12 +105,12 @@ static bool can_start(const checker *work)
 static yard_zone_watch watch_over(const yard_nav_grid *nav, const yard_polyline *path,
                                   bool has_true_ends, yard_stop stop)
 {
-    yard_zone_watch zones = {nav, .at = yard_plane_cell(nav->layout, path->items[0].point)};
+    yard_zone_watch zones = {nav, .at = yard_place_under(nav, path->items[0].point)};
     for (size_t end = 0; has_true_ends && end < 2; end++) {
         yard_point point = path->items[end * (path->count - 1)].point;
         yard_cell *place = &zones.ends[zones.end_count];
         zones.end_count += yard_access_choose(nav, point, place, stop) == YARD_OK &&
-                           !yard_cell_equal(*place, yard_plane_cell(nav->layout, point));
+                           !yard_cell_equal(*place, yard_place_under(nav, point));
     }
     return zones;
 }
@@ -128,15 +130,9 @@ static yard_verdict check_legs(const yard_nav_grid *nav, bool is_any_angle, yard
     return (yard_verdict){.is_valid = leg + 1 == path->count, .broken_at = leg};
 }
 
-static bool is_centre(const yard_nav_grid *nav, yard_point point)
-{
-    return yard_distance(point,
-                         yard_plane_centre(nav->layout, yard_plane_cell(nav->layout, point))) == 0;
-}
-
 static bool is_at_place(const yard_nav_grid *nav, yard_point point)
 {
-    return is_centre(nav, point) &&
+    return yard_is_cell_centre(nav, point) &&
            yard_nav_cost_anywhere(nav, yard_plane_cell(nav->layout, point));
 }
 
@@ -187,6 +183,7 @@ static bool is_placed_on(const yard_nav_grid *nav, yard_point end, yard_point ce
 
 static bool is_on_a_bearing(const yard_nav_grid *nav, yard_segment line)
 {
+    line = yard_line_level(nav, line);
     yard_cell way = yard_grid_offset(nav->layout, yard_plane_cell(nav->layout, line.from),
                                      yard_plane_cell(nav->layout, line.to));
     return way.x == 0 || way.y == 0 || way.x == -way.y || (way.x == way.y && !yard_nav_is_hex(nav));
@@ -194,17 +191,17 @@ static bool is_on_a_bearing(const yard_nav_grid *nav, yard_segment line)
 
 /* In world coordinates, the cells or waypoints of a path are points too, between its true ends. */
 static yard_status check_as_cells(const yard_nav_data *data, yard_path_scratch *scratch,
-                                  bool one_turn, yard_verdict *verdict, yard_stop stop)
+                                  const yard_polyline *path, bool one_turn, yard_verdict *verdict,
+                                  yard_stop stop)
 {
     const yard_nav_grid *nav = data->grid;
-    const yard_polyline *path = &scratch->lines;
     if (!YARD_RESERVE(scratch->points, path->count))
         return YARD_ERR_NOMEM;
     size_t first = 0;
     while (first < path->count && !is_at_place(nav, path->items[first].point))
         first++;
     size_t end = first;
-    for (; end < path->count && is_centre(nav, path->items[end].point); end++)
+    for (; end < path->count && yard_is_cell_centre(nav, path->items[end].point); end++)
         scratch->points.items[end - first] =
             yard_nav_absolute(nav, yard_plane_cell(nav->layout, path->items[end].point));
     /* Unlike a smooth path, they go by the cells that their ends are placed on. */
@@ -239,13 +236,60 @@ static yard_status check_as_cells(const yard_nav_data *data, yard_path_scratch *
     return YARD_OK;
 }
 
-/* Undoes the rounding of an arc's point, which could change the cost of a line beside a border. */
-static yard_point point_at(const yard_nav_grid *nav, const yard_points_check *check, size_t index)
+/* By each of the rules that may have made it. */
+static yard_status judge(const yard_nav_data *data, yard_searcher *searcher,
+                         const yard_points_check *check, yard_polyline *path, yard_verdict *verdict)
 {
-    yard_point point = yard_point_local(nav, check->points[index], check->has_positions);
-    bool is_on_arc = index > 0 && index + 1 < check->count && !is_at_place(nav, point) &&
-                     yard_distance(point, yard_arc_point(point)) < YARD_POINT_ROUNDING;
-    return is_on_arc ? yard_arc_point(point) : point;
+    const yard_nav_grid *nav = data->grid;
+    const yard_stop stop = searcher->stop;
+    bool is_point =
+        yard_unit_is_square(nav) && check->has_mode && check->mode == YARD_MODE_ANY_ANGLE;
+    *verdict = check_legs(nav, is_point, path, check, stop);
+    if (!verdict->is_valid && yard_unit_is_square(nav) && !check->has_mode &&
+        may_be_any_angle(nav, path, check->has_positions))
+        *verdict = better_of(*verdict, check_legs(nav, true, path, check, stop));
+    if (verdict->is_valid)
+        verdict->cost = yard_polyline_cost(nav, path);
+    else if (check->has_positions && !is_point)
+        return check_as_cells(data, &searcher->path, path, check->one_turn, verdict, stop);
+    return YARD_OK;
+}
+
+/* Some rules are for whole legs, which the points that a reply adds would break up. */
+static yard_status judge_bends(const yard_nav_data *data, yard_searcher *searcher,
+                               const yard_points_check *check, yard_verdict *verdict)
+{
+    const yard_polyline *given = &searcher->path.lines;
+    yard_polyline *bends = &searcher->path.rounded;
+    if (!yard_given_bends(data->grid, given, bends, searcher->stop))
+        return yard_failure(searcher->stop);
+    if (bends->count == given->count)
+        return YARD_OK;
+    yard_verdict other;
+    const yard_status status = judge(data, searcher, check, bends, &other);
+    other.broken_at = yard_given_index(given, bends, other.broken_at);
+    *verdict = better_of(*verdict, other);
+    return status;
+}
+
+/* Reads them into `path`, up to the first that is outside the world. */
+static yard_status read_points(const yard_nav_grid *nav, const yard_points_check *check,
+                               yard_polyline *path, yard_stop stop)
+{
+    if (!YARD_RESERVE(*path, check->count))
+        return YARD_ERR_NOMEM;
+    path->count = 0;
+    for (size_t i = 0; i < check->count && yard_nav_touches_point(nav, check->points[i]); i++) {
+        const yard_point *before = i > 0 ? &path->items[i - 1].point : NULL;
+        const yard_point point = yard_point_local(nav, check->points[i], check->has_positions);
+        path->items[path->count++] = (yard_bend){
+            yard_given_point(nav, before, point, before && i + 1 < check->count), YARD_WALKED};
+        const double walked =
+            before && yard_nav_has_ramps(nav) ? yard_line_length(nav, *before, point) : 0;
+        if (!yard_meter(stop, POINT_NS * (1 + (size_t)walked)))
+            return YARD_STOPPED;
+    }
+    return path->count > 0 ? YARD_OK : YARD_OUT_OF_BOUNDS;
 }
 
 yard_status yard_check_points(const yard_nav_data *data, yard_searcher *searcher,
@@ -254,29 +298,14 @@ yard_status yard_check_points(const yard_nav_data *data, yard_searcher *searcher
     const yard_nav_grid *nav = data->grid;
     const yard_stop stop = searcher->stop;
     yard_polyline *path = &searcher->path.lines;
-    if (!YARD_RESERVE(*path, check->count))
-        return YARD_ERR_NOMEM;
-    for (path->count = 0;
-         path->count < check->count && yard_nav_touches_point(nav, check->points[path->count]);
-         path->count++) {
-        path->items[path->count] = (yard_bend){point_at(nav, check, path->count), YARD_WALKED};
-        if (!yard_meter(stop, POINT_NS))
-            return YARD_STOPPED;
-    }
     *verdict = (yard_verdict){0};
-    if (path->count == 0)
-        return YARD_OUT_OF_BOUNDS;
-    bool is_point =
-        yard_unit_is_square(nav) && check->has_mode && check->mode == YARD_MODE_ANY_ANGLE;
-    *verdict = check_legs(nav, is_point, path, check, stop);
-    if (!verdict->is_valid && yard_unit_is_square(nav) && !check->has_mode &&
-        may_be_any_angle(nav, path, check->has_positions))
-        *verdict = better_of(*verdict, check_legs(nav, true, path, check, stop));
-    yard_status status = YARD_OK;
-    if (verdict->is_valid)
-        verdict->cost = yard_polyline_cost(nav, path);
-    else if (check->has_positions && !is_point)
-        status = check_as_cells(data, &searcher->path, check->one_turn, verdict, stop);
+    yard_status status = read_points(nav, check, path, stop);
+    if (status != YARD_OK)
+        return status;
+    status = judge(data, searcher, check, path, verdict);
+    if (status == YARD_OK && !verdict->is_valid &&
+        (yard_nav_has_ramps(nav) || nav->layers->heights))
+        status = judge_bends(data, searcher, check, verdict);
     if (!verdict->is_valid && yard_stop_asked(stop))
         return YARD_STOPPED;
     if (status != YARD_OK || path->count == check->count)

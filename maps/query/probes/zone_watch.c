@@ -2,7 +2,6 @@
 
 #include "maps/nav/closure.h"
 #include "maps/nav/line.h"
-#include "maps/nav/line_walk.h"
 
 static bool is_zone(const yard_nav_grid *nav, yard_cell cell)
 {
@@ -11,17 +10,20 @@ static bool is_zone(const yard_nav_grid *nav, yard_cell cell)
 
 /* A reply's rounding can move a line that ends on a cell's edge, or runs along a zone's, to just
  * inside it. */
-static bool only_touches(const yard_nav_grid *nav, const yard_line_walk *walk)
+static bool only_touches(const yard_nav_grid *nav, const yard_surface_walk *over)
 {
+    const yard_line_walk *walk = &over->level;
     const double rounding = 5 * YARD_POINT_ROUNDING;
     if ((walk->left - walk->entered) * walk->length < rounding)
         return walk->length >= rounding;
-    if (!is_zone(nav, walk->cell))
+    if (!is_zone(nav, over->cell))
         return false;
     yard_point aside = yard_point_turned(yard_unit(walk->along));
     for (int side = -1; side <= 1; side += 2) {
         yard_point at = yard_point_plus(yard_line_walk_middle(walk), aside, side * rounding);
-        if (!is_zone(nav, yard_plane_cell(nav->layout, at)))
+        bool is_closed = false;
+        if (!is_zone(nav, yard_cell_across(nav, over->cell, yard_plane_cell(nav->layout, at),
+                                           &is_closed)))
             return true;
     }
     return false;
@@ -45,11 +47,11 @@ static bool enter(yard_zone_watch *watch, yard_cell cell)
 static bool follow(yard_zone_watch *watch, yard_segment line)
 {
     yard_zone_watch ahead = *watch;
-    yard_line_walk walk = yard_line_walk_begin(watch->nav->layout, line.from, line.to);
+    yard_surface_walk walk = yard_surface_walk_begin(watch->nav, line.from, line.to);
     do {
         if (!only_touches(watch->nav, &walk) && !enter(&ahead, walk.cell))
             return false;
-    } while (yard_line_walk_next(&walk));
+    } while (yard_surface_walk_next(&walk));
     *watch = ahead;
     return true;
 }
