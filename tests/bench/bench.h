@@ -26,7 +26,11 @@ void bench_march(const char *path);
 void bench_links(const char *path);
 void bench_any_angle(const char *path); /* a folder of lengths in the plane, beside such a folder */
 
+void bench_floors(const char *paths); /* of exported worlds or .scen files, between commas */
+
 /* On simulated maps. */
+void bench_floor_count(const char *side);
+void bench_floor_excess(const char *seed);
 void bench_worlds(const char *seed);
 void bench_goals(const char *seed);
 void bench_uneven(const char *seed);

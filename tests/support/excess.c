@@ -28,6 +28,14 @@ const char *answer_name(answer_kind kind)
     return names[kind];
 }
 
+void excess_add(excess *found, double share)
+{
+    found->worst = fmax(found->worst, share);
+    found->sum += share;
+    found->count++;
+    found->bins[(size_t)fmin(share * EXCESS_BINS, EXCESS_BINS - 1)]++;
+}
+
 void excess_merge(excess *into, const excess *other)
 {
     into->sum += other->sum;
@@ -64,11 +72,8 @@ static double record(const trial *work, answer_kind kind, size_t cell, double co
     double share = fmax(0, cost / min - 1);
     excess *found = &work->found[kind];
     found->worst = fmax(found->worst, share);
-    if (is_sample) {
-        found->sum += share;
-        found->count++;
-        found->bins[(size_t)fmin(share * EXCESS_BINS, EXCESS_BINS - 1)]++;
-    }
+    if (is_sample)
+        excess_add(found, share);
     return share;
 }
 

@@ -23,6 +23,7 @@ typedef struct {
 
 const char *answer_name(answer_kind kind);
 
+void excess_add(excess *found, double share);
 void excess_merge(excess *into, const excess *other);
 double excess_mean(const excess *found);
 double excess_p99(const excess *found); /* rounded up to a bin's end */
