@@ -2,12 +2,13 @@
 
 #include "maps/query/field/values.h"
 
-/* The portals that ways leave the tile or take a link by. Any other is as well served by a walk to
- * one of these. */
+/* The portals that ways leave the tile or the floor by, or take a link by. Any other is as well
+ * served by a walk to one of these. */
 typedef struct {
     uint32_t count;
     struct {
-        uint32_t portal, label; /* its distance beyond the base, shifted as a label */
+        uint16_t portal, takes_ramp;
+        uint32_t label; /* its distance beyond the base, shifted as a label */
     } items[YARD_MAX_PORTALS];
 } exit_list;
 
@@ -22,13 +23,18 @@ static uint32_t find_exits(const yard_kernels *kernels, yard_tile_potentials til
     exits->count = 0;
     for (uint32_t portal = 0; portal < count; portal++) {
         uint32_t distance = tile.distances[portal];
-        if (led[portal] || distance == YARD_FAR || tile.leaf->portals[portal] == YARD_NO_CELL ||
-            (tile.near_labels &&
-             yard_label_distance(tile.near_labels[tile.leaf->portals[portal]]) <= distance))
+        /* A ramp step counts even if a walk is as short, as in yard_potentials_label. */
+        const bool takes_ramp = yard_portal_takes_ramp(tile, portal);
+        if (!takes_ramp &&
+            (led[portal] || distance == YARD_FAR || tile.leaf->portals[portal] == YARD_NO_CELL ||
+             (tile.near_labels &&
+              yard_label_distance(tile.near_labels[tile.leaf->portals[portal]]) <= distance)))
             continue;
-        exits->items[exits->count].portal = portal;
+        exits->items[exits->count].portal = (uint16_t)portal;
+        exits->items[exits->count].takes_ramp = takes_ramp;
         exits->items[exits->count++].label = distance;
-        base = yard_lesser(base, distance);
+        /* A step east at distance 0 would be the label of a goal. */
+        base = yard_lesser(base, distance - takes_ramp);
     }
     for (uint32_t i = 0; i < exits->count; i++)
         exits->items[i].label = (exits->items[i].label - base) << YARD_LABEL_SHIFT;
@@ -43,8 +49,8 @@ static void find_labels(const yard_kernels *kernels, yard_tile_potentials tile,
         slots[slot] = YARD_LABEL_FAR;
     for (uint32_t i = 0; i < exits->count; i++) {
         uint32_t *own = &slots[yard_slot_of(tile.leaf->portals[exits->items[i].portal])];
-        uint32_t kept = yard_lesser(
-            *own, exits->items[i].label + yard_label_on_portal(tile.leaf, exits->items[i].portal));
+        uint32_t kept = yard_lesser(*own, exits->items[i].label +
+                                              yard_label_on_portal(tile, exits->items[i].portal));
         yard_compressed_field_relax(&tile.leaf->fields, kernels, exits->items[i].portal,
                                     exits->items[i].label, slots);
         *own = kept;

@@ -3,7 +3,7 @@
  * tiles around the goals are solved exactly, as a detour through a portal would show most there.
  * The upward pass carries their portals' distances to the root. The downward pass brings the
  * true distances back to the leaves, and is lazy: it visits only the clusters above the tiles
- * that are asked for.
+ * that are asked for. With several floors, both passes deal with a whole column at once.
  *
  * A cell's label is the minimum of what its tiles' portals, and those exact labels, offer it. */
 #pragma once
@@ -23,10 +23,12 @@ typedef struct {
 typedef struct {
     yard_tile_record *tiles;
     uint32_t *distances;
+    /* For each of those, whether it is a ramp end whose way takes its step. NULL with no ramps. */
+    bool *takes_ramp;
     struct yard_inside_row *inside; /* the upward pass's result */
     size_t inside_bytes;
     YARD_ARRAY(yard_tile_labels) near_labels;
-    yard_tile_list near_tiles;
+    yard_tile_list near_columns; /* that of each of those */
     /* Held to read or set a `first_portal` while extending; NULL until other threads may extend it.
      */
     pthread_mutex_t *lock;
@@ -57,7 +59,7 @@ YARD_MUST_USE yard_status yard_potentials_add_seeds(yard_potentials *potentials,
 
 size_t yard_potentials_bytes(const yard_potentials *potentials, const yard_hierarchy *hierarchy);
 
-/* Finds the distances of these tiles' portals, and of no others, and loads their fields. With a
+/* Finds the distances of the portals in these tiles' columns, and loads the tiles' fields. With a
  * `lock`, any number of threads may call it, and read the tiles that are done. The list is
  * overwritten. */
 YARD_MUST_USE yard_status yard_potentials_extend(yard_potentials *potentials,
@@ -72,14 +74,22 @@ typedef struct {
     const yard_leaf *leaf;
     const uint32_t *distances;   /* in whole lanes */
     const uint32_t *near_labels; /* or NULL */
+    const bool *takes_ramp;      /* or NULL */
 } yard_tile_potentials;
 
-/* What a portal offers its own cell, beyond its distance. It does not say which way to go, so
- * another portal must. A link's end may have only the link, which is marked over its label; its way
- * sorts last, so that it hides no walk that is as short. */
-static inline uint32_t yard_label_on_portal(const yard_leaf *leaf, uint32_t portal)
+static inline bool yard_portal_takes_ramp(yard_tile_potentials tile, uint32_t portal)
 {
-    return portal < yard_leaf_link_end_count(leaf) ? YARD_LABEL_WAY : YARD_LABEL_FAR;
+    return tile.takes_ramp && tile.takes_ramp[portal];
+}
+
+/* What a portal offers its own cell, beyond its distance. Unless its way is a ramp step, it does
+ * not say which way to go, so another portal must. A link's end may have only the link, which is
+ * marked over its label; its way sorts last, so that it hides no walk that is as short. */
+static inline uint32_t yard_label_on_portal(yard_tile_potentials tile, uint32_t portal)
+{
+    if (yard_portal_takes_ramp(tile, portal))
+        return yard_label_of(0, yard_leaf_ramp_direction(tile.leaf, portal));
+    return portal < yard_leaf_link_end_count(tile.leaf) ? YARD_LABEL_WAY : YARD_LABEL_FAR;
 }
 
 /* These two need it extended to the tile, or to every tile that holds the cell. */
