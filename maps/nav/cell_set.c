@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "maps/nav/ramps_near.h"
+
 enum { VISIT_NS = 30, GROUP_NS = 500 };
 
 void yard_cell_set_clear(yard_cell_set *set)
@@ -150,6 +152,16 @@ size_t yard_cell_set_bytes(const yard_cell_set *set)
            set->bias_rows.capacity * sizeof(yard_bias_row);
 }
 
+yard_rect yard_cell_set_from_above(const yard_cell_set *set, const yard_nav_grid *nav)
+{
+    if (nav->floors.count == 1)
+        return set->box;
+    yard_rect box = {0};
+    for (size_t i = 0; i < set->groups.count; i++)
+        box = yard_rect_around(box, yard_rect_from_above(nav->floors, set->groups.items[i].box));
+    return box;
+}
+
 int yard_cell_group_list(const yard_cell_group *group, yard_cell cells[YARD_TILE_CELLS])
 {
     int count = 0;
@@ -210,5 +222,37 @@ bool yard_cell_set_each_on_rim(const yard_cell_set *set,
         if (!yard_meter(stop, GROUP_NS + count * VISIT_NS))
             return false;
     }
+    return true;
+}
+
+typedef struct {
+    const yard_cell_set *set;
+    const yard_nav_grid *nav;
+    bool (*visit)(void *context, yard_cell cell);
+    void *context;
+    yard_stop stop;
+    yard_cell last;
+} ramp_visit;
+
+static bool visit_if_it_leaves(void *context, yard_cell from, const yard_ramp_step *step)
+{
+    ramp_visit *work = context;
+    if (step->climb == YARD_CLOSED_SIDE || yard_cell_equal(from, work->last) ||
+        !yard_cell_set_holds(work->set, from) ||
+        yard_cell_set_holds(work->set, yard_ramp_step_end(work->nav, from, step)))
+        return true;
+    work->last = from;
+    return yard_meter(work->stop, VISIT_NS) && work->visit(work->context, from);
+}
+
+bool yard_cell_set_each_at_ramp(const yard_cell_set *set, const yard_nav_grid *nav,
+                                bool (*visit)(void *context, yard_cell cell), void *context,
+                                yard_stop stop)
+{
+    ramp_visit work = {set, nav, visit, context, stop, {-1, -1}};
+    for (size_t i = 0; yard_nav_has_ramps(nav) && i < set->groups.count; i++)
+        if (!yard_meter(stop, GROUP_NS) ||
+            !yard_nav_each_ramp(nav, set->groups.items[i].box, visit_if_it_leaves, &work))
+            return false;
     return true;
 }

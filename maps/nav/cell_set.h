@@ -26,7 +26,7 @@ typedef struct {
     int32_t tiles_across;
     YARD_ARRAY(uint32_t) place_of_tile; /* in `groups`, from 1; 0 if it has no cell */
     YARD_ARRAY(yard_cell_group) groups;
-    yard_rect box;
+    yard_rect box;            /* in the stack of floors */
     yard_fixed_cost max_bias; /* no cell's is more; 0 only if none has one */
     YARD_ARRAY(yard_bias_page) bias_pages;
     YARD_ARRAY(yard_bias_row) bias_rows;
@@ -54,6 +54,9 @@ bool yard_cell_set_add_all(yard_cell_set *set, const yard_cell_set *cells,
 void yard_cell_set_drop_bias(yard_cell_set *set);
 
 size_t yard_cell_set_bytes(const yard_cell_set *set);
+
+/* The box around its cells of all floors, on floor 0. */
+yard_rect yard_cell_set_from_above(const yard_cell_set *set, const yard_nav_grid *nav);
 
 /* NULL if the tile has none of the cells. */
 static inline const yard_cell_group *yard_cell_set_group(const yard_cell_set *set, yard_cell tile)
@@ -108,3 +111,8 @@ bool yard_cell_set_each(const yard_cell_set *set, yard_block block,
 bool yard_cell_set_each_on_rim(const yard_cell_set *set,
                                bool (*visit)(void *context, yard_cell cell), void *context,
                                yard_stop stop);
+
+/* The same for those from which one of a grid's ramps leads out of the set, some more than once. */
+bool yard_cell_set_each_at_ramp(const yard_cell_set *set, const yard_nav_grid *nav,
+                                bool (*visit)(void *context, yard_cell cell), void *context,
+                                yard_stop stop);

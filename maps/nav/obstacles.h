@@ -2,7 +2,7 @@
  * is not enough: it lacks those that the unit can breach, and does not say which fences are opaque.
  * Each tile is read when it is first asked about. */
 #pragma once
-#include "maps/nav/grid.h"
+#include "maps/nav/ramps_near.h"
 
 typedef struct {
     uint32_t number;
@@ -55,7 +55,7 @@ static inline bool yard_obstacles_is_free(yard_obstacles *obstacles, yard_cell c
     return tile && yard_rows_hold(tile->free_rows, cell);
 }
 
-/* For two cells that share an edge. */
+/* For two cells of one floor that share an edge. */
 static inline bool yard_obstacles_is_fenced(yard_obstacles *obstacles, yard_cell a, yard_cell b)
 {
     if (obstacles->plain)
@@ -68,4 +68,17 @@ static inline bool yard_obstacles_is_fenced(yard_obstacles *obstacles, yard_cell
            yard_rows_hold(
                tile->fences[yard_direction_of((yard_cell){second.x - first.x, second.y - first.y})],
                first);
+}
+
+/* Moves a cell across one of its sides. False if that is closed, or fenced on either end's floor.
+ */
+static inline bool yard_obstacles_cross(yard_obstacles *obstacles, yard_cell *cell,
+                                        unsigned direction)
+{
+    const yard_cell from = *cell;
+    const yard_cell level = yard_cell_moved(from, direction, 1);
+    return yard_nav_cross(obstacles->nav->walls, cell, direction) &&
+           !yard_obstacles_is_fenced(obstacles, from, level) &&
+           (yard_cell_equal(*cell, level) ||
+            !yard_obstacles_is_fenced(obstacles, yard_cell_moved(*cell, direction, -1), *cell));
 }

@@ -2,15 +2,11 @@
  * scanned a ring at a time, over the slopes that are still lit. A wall or a fence darkens the
  * slopes strictly between its corners, for the rings after its own. A line on the very edge of a
  * shadow may or may not get by, so line_of_sight.h decides those, and the two always agree. The
- * time is in proportion to the cells that are seen. */
+ * time is in proportion to the cells that are seen. Where a ramp is in range, ramp_view.h does it.
+ */
 #pragma once
 #include "maps/nav/cell_set.h"
-#include "maps/search/line_of_sight.h"
-
-/* Both ends are included. */
-typedef struct {
-    double low, high;
-} yard_slopes;
+#include "maps/search/sector.h"
 
 typedef YARD_ARRAY(yard_slopes) yard_slopes_list;
 

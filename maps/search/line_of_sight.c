@@ -1,6 +1,7 @@
 #include "maps/search/line_of_sight.h"
 
 #include "maps/nav/line_walk.h"
+#include "maps/search/floor_line.h"
 
 /* In axial coordinates, from the line's start. */
 typedef struct {
@@ -99,9 +100,37 @@ static bool can_squeeze(yard_obstacles *obstacles, yard_cell next, const yard_ce
     return false;
 }
 
+static bool follow_to_cell(yard_floor_line line, yard_cell from, yard_cell to, yard_cell *hit)
+{
+    const yard_nav_grid *nav = line.nav;
+    yard_floor_line_begin(&line, from);
+    from = line.at;
+    const yard_cell way =
+        yard_grid_offset(nav->layout, from, yard_cell_on_floor(nav->floors, to, 0));
+    for (yard_cell at = {0, 0}; line.floors && !yard_cell_equal(at, way);) {
+        const crossing step = yard_nav_is_hex(nav) ? cross_hex(way, at) : cross_square(way, at);
+        at = step.next;
+        if (step.is_squeeze)
+            yard_floor_line_squeeze(&line, cell_at(nav, from, at),
+                                    (yard_cell[]){cell_at(nav, from, step.between[0]),
+                                                  cell_at(nav, from, step.between[1])});
+        else
+            yard_floor_line_cross(&line, cell_at(nav, from, at));
+    }
+    return yard_floor_line_ends_on(&line, to, hit);
+}
+
+bool yard_line_leads(const yard_nav_grid *nav, yard_cell from, yard_cell to)
+{
+    yard_cell hit;
+    return follow_to_cell((yard_floor_line){.nav = nav}, from, to, &hit);
+}
+
 bool yard_line_of_sight(yard_obstacles *obstacles, yard_cell from, yard_cell to, yard_cell *hit)
 {
     const yard_nav_grid *nav = obstacles->nav;
+    if (nav->floors.count > 1)
+        return follow_to_cell((yard_floor_line){nav->walls, .obstacles = obstacles}, from, to, hit);
     yard_cell line = yard_grid_offset(nav->layout, from, to);
     *hit = from;
     for (yard_cell at = {0, 0}; !yard_cell_equal(at, line);) {
@@ -118,11 +147,48 @@ bool yard_line_of_sight(yard_obstacles *obstacles, yard_cell from, yard_cell to,
     return true;
 }
 
-/* `own`, which may be NULL, does not block a line that starts in it. */
+/* In these two, `own`, which may be NULL, does not block a line that starts in it. */
+static bool follow_to_point(yard_floor_line line, yard_point from, yard_point to,
+                            const yard_cell *own, yard_cell *hit)
+{
+    const yard_nav_grid *nav = line.nav;
+    yard_line_walk walk = yard_line_walk_begin(nav->layout, yard_point_on_floor(nav, from, 0),
+                                               yard_point_on_floor(nav, to, 0));
+    yard_floor_line_begin(&line, yard_plane_cell(nav->layout, from));
+    yard_floor_line_shift(&line, walk.cell);
+    if (line.obstacles && !(own && yard_cell_equal(*own, line.hit)) &&
+        !yard_obstacles_is_free(line.obstacles, line.hit))
+        line.floors = 0;
+    while (line.floors && yard_line_walk_next(&walk)) {
+        if (yard_grid_adjoins(nav->layout, line.at, walk.cell))
+            yard_floor_line_cross(&line, walk.cell);
+        else
+            yard_floor_line_squeeze(
+                &line, walk.cell,
+                (yard_cell[]){{walk.cell.x, line.at.y}, {line.at.x, walk.cell.y}});
+    }
+    const yard_cell end = yard_plane_cell(nav->layout, to);
+    if (yard_floor_line_ends_on(&line, end, hit))
+        return true;
+    if (!line.floors)
+        return false;
+    yard_floor_line_shift(&line, yard_cell_on_floor(nav->floors, end, 0));
+    return yard_floor_line_ends_on(&line, end, hit);
+}
+
+bool yard_line_leads_between(const yard_nav_grid *nav, yard_point from, yard_point to)
+{
+    yard_cell hit;
+    return follow_to_point((yard_floor_line){.nav = nav}, from, to, NULL, &hit);
+}
+
 static bool walk_between(yard_obstacles *obstacles, yard_point from, yard_point to,
                          const yard_cell *own, yard_cell *hit)
 {
     const yard_nav_grid *nav = obstacles->nav;
+    if (nav->floors.count > 1)
+        return follow_to_point((yard_floor_line){nav->walls, .obstacles = obstacles}, from, to, own,
+                               hit);
     yard_line_walk walk = yard_line_walk_begin(nav->layout, from, to);
     *hit = walk.cell;
     bool is_clear = (own && yard_cell_equal(*own, *hit)) || yard_obstacles_is_free(obstacles, *hit);
@@ -147,8 +213,7 @@ bool yard_viewpoint_sees(yard_obstacles *obstacles, yard_viewpoint viewpoint, ya
     yard_cell hit;
     if (yard_viewpoint_is_centred(viewpoint))
         return yard_line_of_sight(obstacles, viewpoint.cell, cell, &hit);
-    const yard_point eye =
-        yard_point_plus(yard_plane_centre(grid, viewpoint.cell), viewpoint.offset, 1);
+    const yard_point eye = yard_viewpoint_eye(grid, viewpoint);
     const yard_point centre = yard_plane_centre(grid, cell);
     /* At a hex's corner the direction can matter, so it is a unit's, as far as that is possible. */
     return yard_obstacles_is_free(obstacles, viewpoint.cell)

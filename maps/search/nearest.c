@@ -2,12 +2,17 @@
 
 #include <stdlib.h>
 
-enum { TILE_NS = 8000, REGION_NS = 20, GAP_NS = 10 };
+#include "maps/search/detour.h"
+#include "maps/search/floor_distance.h"
+#include "maps/search/ramp_view.h"
+
+enum { TILE_NS = 8000, REGION_NS = 20, GAP_NS = 10, LINE_NS = 30, FIRST_RAMP_GAP = 32 * 32 };
 
 typedef struct {
     yard_nearest_cells *found;
     const yard_nav_grid *nav;
     const yard_nearest_query *query;
+    int32_t floor; /* whose cells it looks at */
 } descent;
 
 /* The centres that can be the nearest to a cell of some box: a stretch of `rivals`. Those of a box
@@ -34,6 +39,22 @@ void yard_nearest_clear(yard_nearest_cells *found)
     *found = (yard_nearest_cells){0};
 }
 
+static yard_rect cells_of(const descent *work, yard_block columns)
+{
+    return yard_rect_raised(work->nav->floors, yard_block_cells(columns), work->floor);
+}
+
+/* Lowers the greatest gap of a box by a centre of another floor, which bounds only one cell. */
+static int64_t gap_across_floors(const descent *work, yard_cell centre, yard_rect box, int64_t min)
+{
+    const yard_cell cell = {box.x, box.y};
+    const int64_t gap = yard_gap_from_above(work->nav, centre, cell);
+    if (yard_rect_area(box) > 1 || gap >= min || !yard_is_free(work->nav, cell.x, cell.y))
+        return min;
+    yard_meter_only(work->query->stop, (size_t)sqrt((double)gap) * LINE_NS);
+    return yard_line_leads(work->nav, centre, cell) ? gap : min;
+}
+
 /* Lower is better. No cell of the box scores less. */
 static inline int64_t score_of(const descent *work, rivals centres, yard_rect box)
 {
@@ -43,7 +64,9 @@ static inline int64_t score_of(const descent *work, rivals centres, yard_rect bo
         return yard_gap_to_box(grid, items[centres.first], box);
     int64_t min = INT64_MAX;
     for (size_t i = centres.first; i < centres.end; i++) {
-        int64_t gap = yard_gap_across_box(grid, items[i], box);
+        int64_t gap = yard_floor_of(work->nav->floors, items[i]) == work->floor
+                          ? yard_gap_across_box(grid, items[i], box)
+                          : gap_across_floors(work, items[i], box, min);
         min = gap < min ? gap : min;
     }
     return -min;
@@ -61,7 +84,9 @@ static bool narrow(const descent *work, rivals *centres, yard_rect box, int64_t 
         return false;
     rivals kept = {centres->end, centres->end};
     for (size_t i = centres->first; i < centres->end; i++)
-        if (yard_gap_to_box(work->nav->layout, list->items[i], box) <= -score)
+        if (yard_gap_to_box(work->nav->layout,
+                            yard_cell_on_floor(work->nav->floors, list->items[i], work->floor),
+                            box) <= -score)
             list->items[kept.end++] = list->items[i];
     *centres = kept;
     return true;
@@ -87,24 +112,31 @@ static bool encloses_wanted_component(const descent *work, uint32_t place)
     return false;
 }
 
+/* For a cell that can be reached, and whose score is no worse than the best so far. */
+static bool offer(const descent *work, yard_cell cell, int64_t score)
+{
+    yard_nearest_cells *found = work->found;
+    if (work->query->accepts && !work->query->accepts(work->query->context, cell))
+        return true;
+    if (score < found->gap || found->is_by_detour) {
+        found->gap = score;
+        found->cells.count = 0;
+        found->is_by_detour = false;
+    }
+    return YARD_PUSH(found->cells, cell);
+}
+
 /* `wanted` is by local component, of the tile that holds the box. */
 static bool search_box(const descent *work, const bool *wanted, rivals centres, yard_rect box,
                        int64_t score)
 {
     yard_nearest_cells *found = work->found;
     if (yard_rect_area(box) == 1) {
-        const yard_nearest_query *query = work->query;
         yard_cell cell = {box.x, box.y};
         uint16_t component = yard_nav_tile_at(work->nav, yard_tile_of(cell))
                                  ->local_component[yard_cell_index_of(cell)];
-        if (component == YARD_NO_LOCAL_COMPONENT || !wanted[component] ||
-            (query->accepts && !query->accepts(query->context, cell)))
-            return true;
-        if (score < found->gap) {
-            found->gap = score;
-            found->cells.count = 0;
-        }
-        return YARD_PUSH(found->cells, cell);
+        return component == YARD_NO_LOCAL_COMPONENT || !wanted[component] ||
+               offer(work, cell, score);
     }
     if (!narrow(work, &centres, box, score))
         return false;
@@ -119,23 +151,28 @@ static bool search_box(const descent *work, const bool *wanted, rivals centres, 
 
 static bool search_tile(const descent *work, const subtree *at)
 {
-    const yard_nav_tile *tile = yard_nav_tile_at(work->nav, (yard_cell){at->block.x, at->block.y});
+    const yard_rect box = cells_of(work, at->block);
+    const yard_nav_tile *tile =
+        yard_nav_tile_at(work->nav, yard_tile_of((yard_cell){box.x, box.y}));
     bool wanted[YARD_NAV_TILE_CELLS];
-    for (int component = 0; component < tile->local_component_count; component++)
-        wanted[component] = is_wanted(work, at, at->component_tree->region_from[0][component]);
-    yard_rect box = yard_block_cells(at->block);
-    return search_box(work, wanted, at->centres, box, score_of(work, at->centres, box));
+    bool has_any = false;
+    for (uint16_t component = 0; component < tile->local_component_count; component++)
+        has_any |= wanted[component] =
+            is_wanted(work, at, yard_column_region(at->component_tree, work->floor, component));
+    return !has_any ||
+           (yard_meter(work->query->stop, TILE_NS) &&
+            search_box(work, wanted, at->centres, box, score_of(work, at->centres, box)));
 }
 
 static bool search_block(const descent *work, const subtree *at)
 {
     if (yard_block_is_tile(at->block))
-        return yard_meter(work->query->stop, TILE_NS) && search_tile(work, at);
+        return search_tile(work, at);
     yard_nearest_cells *found = work->found;
     int64_t scores[2];
     for (int half = 0; half < 2; half++)
         scores[half] =
-            score_of(work, at->centres, yard_block_cells(yard_block_half(at->block, half)));
+            score_of(work, at->centres, cells_of(work, yard_block_half(at->block, half)));
     for (int turn = 0, half = scores[1] < scores[0]; turn < 2 && scores[half] <= found->gap;
          turn++, half = !half) {
         subtree next = {at->component_tree->halves[half], yard_block_half(at->block, half),
@@ -150,7 +187,7 @@ static bool search_block(const descent *work, const subtree *at)
             has_any |= found->flags.items[next.first_flag + region] =
                 is_wanted(work, at, at->component_tree->region_from[half][region]);
         if (has_any && next.component_tree->highest_cost > 0 &&
-            !(narrow(work, &next.centres, yard_block_cells(next.block), scores[half]) &&
+            !(narrow(work, &next.centres, cells_of(work, next.block), scores[half]) &&
               search_block(work, &next)))
             return false;
     }
@@ -170,19 +207,153 @@ static bool list_places(yard_nearest_cells *found, const yard_link_edges *edges,
     return YARD_PUSH(found->places, (uint32_t)(component >> 32));
 }
 
+static bool search_floor(descent work, int32_t floor, const yard_cell *centres, size_t count)
+{
+    if (!YARD_RESERVE(work.found->rivals, count))
+        return false;
+    memcpy(work.found->rivals.items, centres, count * sizeof *centres);
+    work.floor = floor;
+    return search_block(&work,
+                        &(subtree){work.nav->component_tree, work.nav->columns, 1, 0, {0, count}});
+}
+
+/* From each centre, on the floor that is so many above its own. `empty` has a bit for each floor
+ * that is known to have nothing. */
+static bool search_level(descent work, int32_t climb, uint64_t *empty)
+{
+    const yard_floors floors = work.nav->floors;
+    for (size_t i = 0; i < work.query->centre_count; i++) {
+        const yard_cell centre = yard_cell_raised(floors, work.query->centres[i], climb);
+        const int32_t floor = yard_floor_of(floors, work.query->centres[i]) + climb;
+        if (floor < 0 || floor >= floors.count || *empty >> floor & 1)
+            continue;
+        if (!search_floor(work, floor, &centre, 1))
+            return false;
+        *empty |= (uint64_t)(work.found->cells.count == 0) << floor;
+    }
+    return true;
+}
+
+typedef struct {
+    descent work;
+    yard_cell centre;
+} ramp_search;
+
+static bool offer_if_reached(void *context, yard_cell cell)
+{
+    const ramp_search *search = context;
+    const descent *work = &search->work;
+    const int64_t gap = yard_gap_from_above(work->nav, search->centre, cell);
+    const uint64_t component = gap <= work->found->gap ? yard_nav_component(work->nav, cell) : 0;
+    const uint64_t from = work->query->from_component;
+    return !component || (from && !yard_link_edges_join(&work->nav->link_edges, from, component)) ||
+           offer(work, cell, gap);
+}
+
+/* Looks ever further, since what is near may end it. */
+static bool search_across_ramps(descent work)
+{
+    const int64_t width = work.nav->bounds.width + work.nav->bounds.height;
+    for (int64_t gap = FIRST_RAMP_GAP;; gap *= 4) {
+        for (size_t i = 0; i < work.query->centre_count; i++) {
+            ramp_search search = {work, work.query->centres[i]};
+            if (!yard_meter(work.query->stop, TILE_NS) ||
+                !yard_each_across_ramps(work.nav, (yard_viewpoint){.cell = search.centre},
+                                        gap < work.found->gap ? gap : work.found->gap,
+                                        offer_if_reached, &search, work.query->stop))
+                return false;
+        }
+        if (gap >= work.found->gap || gap >= width * width)
+            return true;
+    }
+}
+
+typedef struct {
+    descent work; /* its `found` is only for the floor beyond the ramp in hand */
+    yard_nearest_cells *best;
+    uint64_t empty;
+} detour_search;
+
+static bool look_beyond(void *context, yard_detour detour, double *best)
+{
+    const double rounding = 1e-9;
+    detour_search *search = context;
+    yard_nearest_cells *beyond = search->work.found;
+    const int32_t floor = yard_floor_of(search->work.nav->floors, detour.end);
+    const double rest = fmin(*best - detour.length, 2 * YARD_MAX_SIDE);
+    beyond->cells.count = 0;
+    beyond->gap = (int64_t)(rest * rest);
+    if (!(search->empty >> floor & 1) && !search_floor(search->work, floor, &detour.end, 1))
+        return false;
+    search->empty |= (uint64_t)(beyond->cells.count == 0 && isinf(*best)) << floor;
+    const double length = detour.length + sqrt((double)beyond->gap);
+    if (beyond->cells.count == 0 || length > *best - rounding)
+        return true;
+    const yard_cell_list beaten = search->best->cells;
+    search->best->cells = beyond->cells;
+    beyond->cells = beaten;
+    search->best->gap = (int64_t)(length * length + rounding);
+    search->best->is_by_detour = true;
+    search->best->detour_centre = detour.centre;
+    *best = length;
+    return true;
+}
+
+static bool search_by_detours(descent work, uint64_t *empty)
+{
+    const yard_nearest_query *query = work.query;
+    yard_nearest_cells beyond = {0};
+    detour_search search = {{&beyond, work.nav, .query = query}, work.found, *empty};
+    const double best = work.found->cells.count > 0 ? sqrt((double)work.found->gap) : INFINITY;
+    const bool ok =
+        list_places(&beyond, &work.nav->link_edges, query->from_component) &&
+        yard_detours_each(work.nav, &(yard_detour_query){query->centres, query->centre_count, best,
+                                                         look_beyond, &search, query->stop});
+    *empty = search.empty;
+    yard_nearest_clear(&beyond);
+    return ok;
+}
+
+static bool search_from_above(descent work, uint64_t *empty)
+{
+    yard_nearest_cells *found = work.found;
+    for (int32_t turn = 2; turn < 2 * work.nav->floors.count; turn++) {
+        const int64_t gap = found->gap;
+        const size_t count = found->cells.count;
+        if (!search_level(work, turn % 2 ? turn / 2 : -turn / 2, empty))
+            return false;
+        if (found->gap == gap)
+            found->cells.count = count;
+    }
+    return true;
+}
+
+static bool find_nearest(descent work)
+{
+    const yard_nearest_cells *found = work.found;
+    uint64_t empty = 0;
+    bool ok = search_level(work, 0, &empty);
+    if (ok && yard_nav_has_ramps(work.nav) && found->gap > 0) {
+        ok = !work.query->is_partial || search_by_detours(work, &empty);
+        /* Where no detour leads, no straight line does. */
+        if (ok && (!work.query->is_partial || found->cells.count > 0))
+            ok = search_across_ramps(work);
+    }
+    return ok && (found->cells.count > 0 || search_from_above(work, &empty));
+}
+
 bool yard_nearest_find(yard_nearest_cells *found, const yard_nav_grid *nav,
                        const yard_nearest_query *query)
 {
+    const descent work = {found, nav, .query = query};
     found->cells.count = 0;
     found->gap = INT64_MAX;
+    found->is_by_detour = false;
     bool ok = list_places(found, &nav->link_edges, query->from_component);
-    size_t at_once = query->farthest ? query->centre_count : 1;
-    ok = ok && YARD_RESERVE(found->rivals, at_once);
-    for (size_t i = 0; ok && i < query->centre_count; i += at_once) {
-        memcpy(found->rivals.items, query->centres + i, at_once * sizeof *query->centres);
-        ok = search_block(&(descent){found, nav, query},
-                          &(subtree){nav->component_tree, nav->world, 1, 0, {0, at_once}});
-    }
+    if (!query->farthest)
+        return ok && find_nearest(work);
+    for (int32_t floor = 0; ok && query->centre_count > 0 && floor < nav->floors.count; floor++)
+        ok = search_floor(work, floor, query->centres, query->centre_count);
     found->gap = llabs(found->gap);
     return ok;
 }

@@ -1,6 +1,9 @@
 /* The reachable cells that are nearest to a point in a straight line. It is a branch-and-bound
  * descent of the component tree, nearer half first, that enters only blocks with such cells. So its
- * time does not grow with the length of the way. */
+ * time does not grow with the length of the way.
+ *
+ * Between floors, distance is that of floor_distance.h. If no cell is in range, it takes the
+ * nearest as seen from above, and of those the ones on the nearest floor, the lower first. */
 #pragma once
 #include "maps/nav/grid.h"
 
@@ -10,6 +13,8 @@ typedef YARD_ARRAY(yard_cell) yard_cell_list;
 typedef struct {
     yard_cell_list cells; /* all that tie, in no order; one may be there twice */
     int64_t gap;
+    bool is_by_detour; /* then `gap` is that of detour.h, from this centre: */
+    yard_cell detour_centre;
 
     YARD_ARRAY(bool) flags;
     YARD_ARRAY(uint32_t) places;
@@ -26,6 +31,7 @@ typedef struct {
     yard_stop stop;
     bool (*accepts)(void *context, yard_cell cell); /* a further test of each cell, or NULL */
     void *context;
+    bool is_partial; /* a cell that is out of range counts by its way round (detour.h) */
 } yard_nearest_query;
 
 /* False if it was stopped or memory ran out. */

@@ -32,13 +32,14 @@ static yard_status add_goal(collector *work, size_t index)
     yard_status status = yard_goal_own_place(places->nav, places->goal, index, &own, work->stop);
     if (status == YARD_STOPPED || (status == YARD_OK && !add_cells(work, yard_rect_of(own))))
         return yard_failure(work->stop);
-    if (places->goal->needs_sight) {
+    if (!yard_goal_is_disc(places->nav, places->goal, index)) {
         const yard_cell_set *found;
-        status = yard_places_in_sight(places, index, work->stop, &found);
+        status = yard_places_of_cell(places, index, work->stop, &found);
         return status == YARD_OK ? add_places(work, found) : status;
     }
     yard_disc disc = yard_goal_disc(places->nav, places->goal, index);
-    return yard_disc_draw(&disc, YARD_WHOLE_DISC, yard_nav_cells(places->nav), add_cells, work)
+    return yard_disc_draw(&disc, YARD_WHOLE_DISC, yard_nav_disc_box(places->nav, &disc), add_cells,
+                          work)
                ? YARD_OK
                : yard_failure(work->stop);
 }

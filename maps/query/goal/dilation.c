@@ -1,5 +1,6 @@
 #include "maps/query/goal/dilation.h"
 
+#include "maps/nav/ramps_near.h"
 #include "maps/query/goal/goal.h"
 
 enum {
@@ -92,10 +93,11 @@ static bool draw_disc(void *context, yard_cell cell)
     yard_rect box = yard_nav_disc_box(work->nav, &disc);
     if (!yard_meter(work->stop, (size_t)box.height * LINE_NS))
         return false;
+    if (work->radius == 0 && yard_may_straddle_ramp(work->nav, cell))
+        return yard_draw_places_over(work->nav, cell, add_grown, work);
     return find_strip(work, cell, &disc, &box)
                ? add_grown(work, box)
-               : yard_disc_draw(&disc, part_to_draw(work, cell), yard_nav_cells(work->nav),
-                                add_grown, work);
+               : yard_disc_draw(&disc, part_to_draw(work, cell), box, add_grown, work);
 }
 
 static bool add_place_about(void *context, yard_cell cell)
@@ -131,7 +133,8 @@ yard_status yard_dilate(yard_dilation *dilation, const yard_nav_grid *nav,
         return yard_failure(stop);
     if (work.extent > YARD_MAX_GOAL_CELLS)
         return YARD_ERR_TOO_LARGE;
-    return add_inside(&work) && yard_cell_set_each_on_rim(cells, draw_disc, &work, stop)
+    return add_inside(&work) && yard_cell_set_each_on_rim(cells, draw_disc, &work, stop) &&
+                   yard_cell_set_each_at_ramp(cells, nav->walls, draw_disc, &work, stop)
                ? YARD_OK
                : yard_failure(stop);
 }

@@ -12,7 +12,7 @@ void yard_dilation_clear(yard_dilation *dilation);
 
 /* Sets *found to the places at which the unit's nearest cell is within `radius` of one of `cells`:
  * that set itself, or one that lasts until the next call. YARD_ERR_TOO_LARGE if it would draw more
- * than YARD_MAX_GOAL_CELLS. */
+ * than YARD_MAX_GOAL_CELLS. A body follows ramps, but a radius stays on each cell's floor. */
 YARD_MUST_USE yard_status yard_dilate(yard_dilation *dilation, const yard_nav_grid *nav,
                                       const yard_cell_set *cells, double radius, yard_stop stop,
                                       const yard_cell_set **found);

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "maps/search/access.h"
+#include "maps/search/floor_distance.h"
+#include "maps/search/ramp_view.h"
 
 enum { MASK_NS = 300, LINE_NS = 40, KEPT_TILES = 4096 };
 
@@ -41,6 +43,22 @@ yard_disc yard_goal_disc(const yard_nav_grid *nav, const yard_goal *goal, size_t
                            goal->distance + rounding);
 }
 
+/* Whether a ramp can bring other places into a disc, or take a body out of it. */
+static bool is_near_ramp(const yard_nav_grid *nav, const yard_disc *places)
+{
+    return yard_nav_has_ramps(nav->walls) &&
+           yard_nav_has_ramp_in(nav->walls, yard_rect_grown(yard_nav_disc_box(nav, places),
+                                                            yard_nav_unit_size(nav)));
+}
+
+bool yard_goal_is_disc(const yard_nav_grid *nav, const yard_goal *goal, size_t index)
+{
+    if (goal->needs_sight || goal->kind != YARD_GOAL_WITHIN || !yard_nav_has_ramps(nav->walls))
+        return !goal->needs_sight;
+    const yard_disc disc = yard_goal_disc(nav, goal, index);
+    return !is_near_ramp(nav, &disc);
+}
+
 yard_status yard_goal_own_place(const yard_nav_grid *nav, const yard_goal *goal, size_t index,
                                 yard_cell *place, yard_stop stop)
 {
@@ -59,6 +77,24 @@ uint64_t yard_places_extent(const yard_places *places)
         cells += yard_rect_area(yard_nav_disc_box(places->nav, &disc));
     }
     return cells;
+}
+
+/* Whether the discs that are gone through cell by cell are more than a goal may have. */
+static bool is_too_large(const yard_places *places)
+{
+    const yard_nav_grid *nav = places->nav;
+    const yard_goal *goal = places->goal;
+    if (goal->needs_sight)
+        return yard_places_extent(places) > YARD_MAX_GOAL_CELLS;
+    if (goal->kind != YARD_GOAL_WITHIN || !yard_nav_has_ramps(nav->walls) ||
+        yard_places_extent(places) <= YARD_MAX_GOAL_CELLS)
+        return false;
+    uint64_t cells = 0;
+    for (size_t i = 0; i < places->centres.count && cells <= YARD_MAX_GOAL_CELLS; i++) {
+        const yard_disc disc = disc_of_cell(nav, goal, places->centres.items[i]);
+        cells += is_near_ramp(nav, &disc) ? yard_rect_area(yard_nav_disc_box(nav, &disc)) : 0;
+    }
+    return cells > YARD_MAX_GOAL_CELLS;
 }
 
 typedef struct {
@@ -89,6 +125,12 @@ static bool add_centre(void *context, yard_cell cell)
     return true;
 }
 
+static bool add_centre_at_ramp(void *context, yard_cell cell)
+{
+    yard_places *places = context;
+    return YARD_PUSH(places->centres, cell);
+}
+
 static bool list_centres(yard_places *places, yard_stop stop)
 {
     const yard_nav_grid *nav = places->nav;
@@ -102,7 +144,8 @@ static bool list_centres(yard_places *places, yard_stop stop)
         return true;
     area_reader work = {places, stop, .has_failed = !yard_cell_set_begin(&places->area, nav)};
     yard_overlay_each(nav->layers->overlay, nav->world, goal->area->traits.box, add_mask, &work);
-    return !work.has_failed && yard_cell_set_each_on_rim(&places->area, add_centre, places, stop);
+    return !work.has_failed && yard_cell_set_each_on_rim(&places->area, add_centre, places, stop) &&
+           yard_cell_set_each_at_ramp(&places->area, nav->walls, add_centre_at_ramp, places, stop);
 }
 
 yard_status yard_places_begin(yard_places *places, const yard_nav_grid *nav, const yard_goal *goal,
@@ -114,10 +157,10 @@ yard_status yard_places_begin(yard_places *places, const yard_nav_grid *nav, con
         return yard_failure(stop);
     if (places->centres.count == 0)
         return YARD_OUT_OF_BOUNDS;
+    if (is_too_large(places))
+        return YARD_ERR_TOO_LARGE;
     if (!goal->needs_sight)
         return YARD_OK;
-    if (yard_places_extent(places) > YARD_MAX_GOAL_CELLS)
-        return YARD_ERR_TOO_LARGE;
     return yard_obstacles_begin(&places->obstacles, nav, YARD_OPAQUE_FENCES, goal->area)
                ? YARD_OK
                : YARD_ERR_NOMEM;
@@ -144,24 +187,35 @@ static yard_viewpoint viewpoint_of(const yard_places *places, size_t index)
     return viewpoint;
 }
 
-/* Whether any cell of a unit on this place is in range and in sight. */
-static bool sees(yard_places *places, yard_viewpoint viewpoint, yard_cell place, yard_stop stop)
+/* Whether any cell of a unit on this place is in range, and in sight if need be. */
+static bool reaches(yard_places *places, yard_viewpoint viewpoint, yard_cell place, yard_stop stop)
 {
     const yard_nav_grid *nav = places->nav;
-    const yard_cell centre = viewpoint.cell;
+    const yard_cell centre =
+        yard_cell_on_floor(nav->floors, viewpoint.cell, yard_floor_of(nav->floors, place));
     int32_t size = yard_nav_unit_size(nav);
     yard_disc range = range_of(places, centre);
     yard_rect body = yard_rect_grown(yard_rect_of(place), size - 1);
-    for (yard_cell cell = {0, body.y}; cell.y < body.y + body.height; cell.y++) {
-        for (cell.x = body.x; cell.x < body.x + body.width; cell.x++) {
-            if (yard_unit_covers(nav, place, cell) && yard_disc_holds(&range, cell) &&
-                yard_meter(stop,
-                           (size_t)(abs(cell.x - centre.x) + abs(cell.y - centre.y)) * LINE_NS) &&
-                yard_viewpoint_sees(&places->obstacles, viewpoint, cell))
+    for (yard_cell part = {0, body.y}; part.y < body.y + body.height; part.y++) {
+        for (part.x = body.x; part.x < body.x + body.width; part.x++) {
+            if (!yard_unit_covers(nav, place, part) || !yard_disc_holds(&range, part) ||
+                !yard_meter(stop,
+                            (size_t)(abs(part.x - centre.x) + abs(part.y - centre.y)) * LINE_NS))
+                continue;
+            const yard_cell cell = yard_unit_cell(nav, place, part);
+            if (places->goal->needs_sight
+                    ? yard_viewpoint_sees(&places->obstacles, viewpoint, cell)
+                    : yard_viewpoint_has_in_range(nav->walls, viewpoint, cell))
                 return true;
         }
     }
     return false;
+}
+
+static bool holds_from_above(const yard_nav_grid *nav, const yard_disc *disc, yard_cell place)
+{
+    return yard_disc_holds(disc,
+                           yard_cell_on_floor(nav->floors, place, yard_disc_floor(nav, disc)));
 }
 
 bool yard_places_serve(yard_places *places, size_t index, yard_cell place, yard_stop stop)
@@ -170,25 +224,58 @@ bool yard_places_serve(yard_places *places, size_t index, yard_cell place, yard_
     const yard_goal *goal = places->goal;
     if (!goal->area) {
         yard_disc disc = yard_goal_disc(nav, goal, index);
-        return yard_disc_holds(&disc, place) &&
-               (!goal->needs_sight || sees(places, viewpoint_of(places, index), place, stop));
+        return holds_from_above(nav, &disc, place) &&
+               (yard_goal_is_disc(nav, goal, index)
+                    ? yard_floor_disc_holds(nav, &disc, place)
+                    : reaches(places, viewpoint_of(places, index), place, stop));
     }
     for (size_t i = 0; i < places->centres.count; i++) {
         yard_disc disc = disc_of_cell(nav, goal, places->centres.items[i]);
-        if (yard_disc_holds(&disc, place) &&
-            sees(places, (yard_viewpoint){.cell = places->centres.items[i]}, place, stop))
+        if (holds_from_above(nav, &disc, place) &&
+            reaches(places, (yard_viewpoint){.cell = places->centres.items[i]}, place, stop))
             return true;
     }
     return false;
 }
 
+static bool add_cell(void *cells, yard_cell cell)
+{
+    return yard_cell_set_add(cells, cell);
+}
+
+/* Adds the cells that are in sight or, if they need not be, those in range on other floors. */
 static bool add_view(yard_places *places, yard_viewpoint viewpoint, yard_stop stop)
 {
-    return yard_field_of_view_add(&places->view, &places->obstacles, viewpoint,
-                                  range_of(places, viewpoint.cell).gap, &places->cells, stop);
+    const int64_t gap = range_of(places, viewpoint.cell).gap;
+    return places->goal->needs_sight
+               ? yard_field_of_view_add(&places->view, &places->obstacles, viewpoint, gap,
+                                        &places->cells, stop)
+               : yard_meter(stop, MASK_NS) &&
+                     yard_each_across_ramps(places->nav->walls, viewpoint, gap, add_cell,
+                                            &places->cells, stop);
 }
 
 typedef struct {
+    yard_cell_set *cells;
+    yard_stop stop;
+} painter;
+
+static bool add_cells(void *context, yard_rect cells)
+{
+    const painter *work = context;
+    return yard_meter(work->stop, LINE_NS + yard_rect_area(cells)) &&
+           yard_cell_set_add_rect(work->cells, cells, NULL, (yard_fixed_cost){0});
+}
+
+static bool add_range_on_floor(yard_places *places, yard_cell centre, yard_stop stop)
+{
+    const yard_disc range = range_of(places, centre);
+    return yard_disc_draw(&range, YARD_WHOLE_DISC, yard_nav_disc_box(places->nav, &range),
+                          add_cells, &(painter){&places->cells, stop});
+}
+
+typedef struct {
+    const yard_nav_grid *nav;
     yard_disc disc;
     yard_cell_set *kept;
 } disc_filter;
@@ -196,21 +283,23 @@ typedef struct {
 static bool keep_if_held(void *context, yard_cell cell)
 {
     disc_filter *filter = context;
-    return !yard_disc_holds(&filter->disc, cell) || yard_cell_set_add(filter->kept, cell);
+    return !holds_from_above(filter->nav, &filter->disc, cell) ||
+           yard_cell_set_add(filter->kept, cell);
 }
 
-yard_status yard_places_in_sight(yard_places *places, size_t index, yard_stop stop,
-                                 const yard_cell_set **found)
+yard_status yard_places_of_cell(yard_places *places, size_t index, yard_stop stop,
+                                const yard_cell_set **found)
 {
     const yard_nav_grid *nav = places->nav;
-    if (!yard_cell_set_begin(&places->cells, nav) ||
-        !add_view(places, viewpoint_of(places, index), stop))
+    const yard_viewpoint viewpoint = viewpoint_of(places, index);
+    if (!yard_cell_set_begin(&places->cells, nav) || !add_view(places, viewpoint, stop) ||
+        !(places->goal->needs_sight || add_range_on_floor(places, viewpoint.cell, stop)))
         return yard_failure(stop);
     yard_status status = yard_dilate(&places->dilation, nav, &places->cells, 0, stop, found);
     if (status != YARD_OK || !places->goal->has_positions)
         return status;
     const yard_cell_set *seeing = *found;
-    disc_filter filter = {yard_goal_disc(nav, places->goal, index), &places->in_range};
+    disc_filter filter = {nav, yard_goal_disc(nav, places->goal, index), &places->in_range};
     *found = filter.kept;
     return yard_cell_set_begin(filter.kept, nav) &&
                    yard_cell_set_each(seeing, yard_block_touching(seeing->box), keep_if_held,
@@ -219,16 +308,20 @@ yard_status yard_places_in_sight(yard_places *places, size_t index, yard_stop st
                : yard_failure(stop);
 }
 
-/* As a diagonal step would, it passes no corner that a fence touches, nor one between two walls. */
-static bool corner_is_open(yard_obstacles *obstacles, yard_cell from, yard_cell to)
+/* As a diagonal step would, it passes no corner that a fence or the end of a ramp touches, nor one
+ * between two walls. */
+static bool pass_corner(yard_obstacles *obstacles, yard_cell *cell, unsigned direction)
 {
-    const yard_cell sides[2] = {{from.x, to.y}, {to.x, from.y}};
-    for (int i = 0; i < 2; i++)
-        if (yard_obstacles_is_fenced(obstacles, from, sides[i]) ||
-            yard_obstacles_is_fenced(obstacles, sides[i], to))
+    yard_cell round[5] = {*cell};
+    for (unsigned i = 0; i < 4; i++) {
+        round[i + 1] = round[i];
+        if (!yard_obstacles_cross(obstacles, &round[i + 1],
+                                  (direction - 1 + 2 * i) % YARD_DIRECTIONS))
             return false;
-    return yard_obstacles_is_free(obstacles, sides[0]) ||
-           yard_obstacles_is_free(obstacles, sides[1]);
+    }
+    *cell = round[2];
+    return yard_cell_equal(round[4], round[0]) && (yard_obstacles_is_free(obstacles, round[1]) ||
+                                                   yard_obstacles_is_free(obstacles, round[3]));
 }
 
 static bool add_touching(yard_places *places, yard_cell centre, yard_stop stop)
@@ -236,18 +329,53 @@ static bool add_touching(yard_places *places, yard_cell centre, yard_stop stop)
     const yard_nav_grid *nav = places->nav;
     yard_obstacles *obstacles = &places->obstacles;
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
-        yard_cell cell = yard_cell_moved(centre, direction, 1);
-        if (!yard_obstacles_is_free(obstacles, cell) ||
-            !yard_grid_touches(nav->layout, centre, direction))
+        yard_cell cell = centre;
+        if (!yard_grid_touches(nav->layout, centre, direction) ||
+            !yard_obstacles_is_free(obstacles, yard_nav_neighbour(nav->walls, centre, direction)))
             continue;
         bool is_open = yard_is_diagonal(direction) && !yard_nav_is_hex(nav)
                            ? nav->rules.profile->traits.profile.diagonal != YARD_DIAGONAL_NEVER &&
-                                 corner_is_open(obstacles, centre, cell)
-                           : !yard_obstacles_is_fenced(obstacles, centre, cell);
+                                 pass_corner(obstacles, &cell, direction)
+                           : yard_obstacles_cross(obstacles, &cell, direction);
         if (is_open && !yard_cell_set_add(&places->cells, cell))
             return false;
     }
     return !obstacles->out_of_memory && yard_meter(stop, YARD_DIRECTIONS * LINE_NS);
+}
+
+static bool area_is_near_ramp(const yard_places *places)
+{
+    const yard_nav_grid *nav = places->nav;
+    yard_disc around = yard_places_within(nav, (yard_cell){0, 0}, places->goal->distance);
+    around.core = yard_rect_grown(places->area.box, yard_nav_unit_size(nav) - 1);
+    return is_near_ramp(nav, &around);
+}
+
+/* Sets `cells` to those that one of the unit's must be on. */
+static yard_status find_cells_in_range(yard_places *places, yard_stop stop)
+{
+    const yard_cell_set *on_floor = &places->area;
+    const yard_status status =
+        places->goal->needs_sight
+            ? YARD_OK
+            : yard_dilate(&places->dilation, places->nav->walls, &places->area,
+                          places->goal->distance, stop, &on_floor);
+    if (status != YARD_OK)
+        return status;
+    bool ok = yard_cell_set_begin(&places->cells, places->nav) &&
+              yard_cell_set_add_all(&places->cells, on_floor, NULL, (yard_fixed_cost){0}, stop);
+    for (size_t i = 0; ok && i < places->centres.count; i++)
+        ok = add_view(places, (yard_viewpoint){.cell = places->centres.items[i]}, stop);
+    return ok ? YARD_OK : yard_failure(stop);
+}
+
+static yard_status find_cells_touching(yard_places *places, yard_stop stop)
+{
+    bool ok = yard_cell_set_begin(&places->cells, places->nav) &&
+              yard_obstacles_begin(&places->obstacles, places->nav, YARD_ALL_FENCES, NULL);
+    for (size_t i = 0; ok && i < places->centres.count; i++)
+        ok = add_touching(places, places->centres.items[i], stop);
+    return ok ? YARD_OK : yard_failure(stop);
 }
 
 yard_status yard_places_of_area(yard_places *places, yard_stop stop, const yard_cell_set **found)
@@ -255,16 +383,11 @@ yard_status yard_places_of_area(yard_places *places, yard_stop stop, const yard_
     const yard_nav_grid *nav = places->nav;
     const yard_goal *goal = places->goal;
     bool is_ranged = yard_goal_is_ranged(goal);
-    if (is_ranged ? !goal->needs_sight : !yard_area_blocks(nav, goal->area))
+    if (is_ranged ? !goal->needs_sight && !area_is_near_ramp(places)
+                  : !yard_area_blocks(nav, goal->area))
         return yard_dilate(&places->dilation, nav, &places->area, is_ranged ? goal->distance : 0,
                            stop, found);
-    bool ok = yard_cell_set_begin(&places->cells, nav) &&
-              (is_ranged ? yard_cell_set_add_all(&places->cells, &places->area, NULL,
-                                                 (yard_fixed_cost){0}, stop)
-                         : yard_obstacles_begin(&places->obstacles, nav, YARD_ALL_FENCES, NULL));
-    for (size_t i = 0; ok && i < places->centres.count; i++)
-        ok = is_ranged ? add_view(places, (yard_viewpoint){.cell = places->centres.items[i]}, stop)
-                       : add_touching(places, places->centres.items[i], stop);
-    return ok ? yard_dilate(&places->dilation, nav, &places->cells, 0, stop, found)
-              : yard_failure(stop);
+    yard_status status = (is_ranged ? find_cells_in_range : find_cells_touching)(places, stop);
+    return status == YARD_OK ? yard_dilate(&places->dilation, nav, &places->cells, 0, stop, found)
+                             : status;
 }

@@ -1,6 +1,8 @@
 /* A path that is to end in some region first gets there at the rim, unless it starts there or a
- * link drops it there. So no other cells are goals, however large the region. */
+ * link or a ramp drops it there. So no other cells are goals, however large the region. */
 #include "maps/query/path/goal_set.h"
+
+#include "maps/search/floor_distance.h"
 
 enum { CELL_NS = 30, LINK_NS = 5 };
 
@@ -52,15 +54,16 @@ static bool add_disc(collector *work, size_t index)
 {
     const yard_link_edges *edges = &work->nav->link_edges;
     yard_disc disc = yard_goal_disc(work->nav, work->places->goal, index);
-    if (yard_disc_holds(&disc, work->from))
+    if (yard_floor_disc_holds(work->nav, &disc, work->from))
         return add_if_reached(work, work->from);
     work->looked_at += edges->count;
     if (!yard_meter(work->stop, CELL_NS + (size_t)edges->count * LINK_NS))
         return false;
     for (const yard_link_edge *edge = edges->items; edge < edges->items + edges->count; edge++)
-        if (yard_disc_holds(&disc, edge->to) && !add_if_reached(work, edge->to))
+        if (yard_floor_disc_holds(work->nav, &disc, edge->to) && !add_if_reached(work, edge->to))
             return false;
-    return yard_disc_draw(&disc, YARD_INNER_RIM, yard_nav_cells(work->nav), add_cells, work);
+    return yard_disc_draw(&disc, YARD_INNER_RIM, yard_nav_disc_box(work->nav, &disc), add_cells,
+                          work);
 }
 
 static bool add_rim_cell(void *context, yard_cell cell)
@@ -79,7 +82,8 @@ static bool add_region(collector *work, const yard_cell_set *region)
         if (yard_cell_set_holds(region, edge->to) && !add_if_reached(work, edge->to))
             return false;
     return yard_meter(work->stop, (size_t)edges->count * LINK_NS) &&
-           yard_cell_set_each_on_rim(region, add_rim_cell, work, work->stop);
+           yard_cell_set_each_on_rim(region, add_rim_cell, work, work->stop) &&
+           yard_cell_set_each_at_ramp(region, work->nav, add_rim_cell, work, work->stop);
 }
 
 static yard_status status_of(const collector *work, bool ok)
@@ -98,12 +102,12 @@ static yard_status add_goal(collector *work, size_t index)
     yard_status status = yard_goal_own_place(work->nav, goal, index, &own, work->stop);
     if (status == YARD_STOPPED || (status == YARD_OK && !add_if_reached(work, own)))
         return yard_failure(work->stop);
-    if (!goal->needs_sight)
+    if (yard_goal_is_disc(work->nav, goal, index))
         return status_of(work, add_disc(work, index));
     if (yard_places_serve(work->places, index, work->from, work->stop))
         return status_of(work, add_if_reached(work, work->from));
     const yard_cell_set *region;
-    status = yard_places_in_sight(work->places, index, work->stop, &region);
+    status = yard_places_of_cell(work->places, index, work->stop, &region);
     return status == YARD_OK ? status_of(work, add_region(work, region)) : status;
 }
 
@@ -171,7 +175,7 @@ static yard_status add_nearest(const collector *work, yard_path_goals *goals)
     const yard_nearest_query nearest = {centres->items,  centres->count,
                                         work->component, goals->has_threats,
                                         work->stop,      work->turn ? yard_turn_reaches : NULL,
-                                        work->turn};
+                                        work->turn,      .is_partial = true};
     bool ok = yard_nearest_find(found, work->nav, &nearest);
     for (size_t i = 0; ok && i < found->cells.count; i++)
         ok = yard_cell_set_add(work->goals, found->cells.items[i]);
@@ -221,6 +225,19 @@ static bool is_own_place(const yard_places *places, size_t index, yard_cell cell
            yard_cell_equal(own, cell);
 }
 
+/* For a goal that is not met. Those out of range come after the rest, as seen from above. */
+static int64_t shortfall(const yard_path_goals *goals, const yard_nav_grid *nav, yard_cell centre,
+                         int64_t gap, int64_t min_gap)
+{
+    const yard_nearest_cells *nearest = &goals->nearest;
+    if (goals->is_partial && nearest->is_by_detour &&
+        yard_cell_equal(centre, nearest->detour_centre))
+        return nearest->gap;
+    const bool is_in_range =
+        gap > min_gap || yard_nav_gap(nav, goals->end, centre) != YARD_OUT_OF_RANGE;
+    return is_in_range ? gap : INT64_MAX / 2 + gap;
+}
+
 size_t yard_goal_set_end(yard_path_goals *goals, yard_places *places, yard_cell end, yard_stop stop)
 {
     goals->end = end;
@@ -236,11 +253,11 @@ size_t yard_goal_set_end(yard_path_goals *goals, yard_places *places, yard_cell 
         if (!yard_nav_holds(nav, goal->cells[i]) || (min_gap == 0 && bias >= min_bias))
             continue;
         yard_cell centre = yard_nav_local(nav, goal->cells[i]);
-        int64_t gap = yard_gap(nav->layout, end, centre);
+        int64_t gap = yard_gap_from_above(nav, end, centre);
         if (yard_places_serve(places, i, end, stop) || is_own_place(places, i, end, gap, stop))
             gap = 0;
-        else if (goal->has_positions)
-            gap++; /* the cell under a position need not serve it */
+        else /* the cell under a position need not serve it */
+            gap = shortfall(goals, nav, centre, gap, min_gap) + goal->has_positions;
         if (gap < min_gap || (gap == min_gap && bias < min_bias)) {
             min_gap = gap;
             min_bias = bias;

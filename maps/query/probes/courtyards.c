@@ -3,8 +3,8 @@
 #include "maps/query/probes/courtyards.h"
 
 #include "maps/base/order.h"
+#include "maps/nav/ramps_near.h"
 #include "maps/query/searcher.h"
-#include "maps/world/disc.h"
 
 enum { TILE_NS = 5000, COMPONENT_NS = 300, CELL_NS = 50 };
 
@@ -50,7 +50,7 @@ static bool count_tile(yard_courtyards *found, yard_cell tile)
     const yard_nav_tile *nav_tile = yard_nav_tile_at(shut, tile);
     uint32_t yard_of[YARD_NAV_TILE_CELLS];
     memset(yard_of, 0xFF, nav_tile->local_component_count * sizeof *yard_of);
-    for (int i = 0; i < YARD_TILE_CELLS; i++) {
+    for (int i = 0; nav_tile->local_component_count > 0 && i < YARD_TILE_CELLS; i++) {
         yard_cell cell = {tile.x * YARD_TILE + i % YARD_TILE, tile.y * YARD_TILE + i / YARD_TILE};
         uint16_t local = nav_tile->local_component[yard_cell_index_of(cell)];
         if (local >= nav_tile->local_component_count)
@@ -124,9 +124,8 @@ static void start_from_mask(void *context, const yard_mask *mask, yard_cell corn
     const yard_nav_grid *nav = work->nav;
     for (int y = 0; yard_hash_equal(mask->feature->hash, work->gate->hash) && y < YARD_TILE; y++) {
         for (uint32_t rest = mask->rows[y]; rest && work->status == YARD_OK; rest &= rest - 1) {
-            yard_disc places = yard_places_within(
-                nav, (yard_cell){corner.x + __builtin_ctz(rest), corner.y + y}, 0);
-            if (!yard_disc_draw(&places, YARD_WHOLE_DISC, yard_nav_cells(nav), visit_cells, work))
+            const yard_cell cell = {corner.x + __builtin_ctz(rest), corner.y + y};
+            if (!yard_draw_places_over(nav, cell, visit_cells, work))
                 work->status = yard_failure(work->stop);
         }
     }
@@ -136,7 +135,7 @@ static bool expand(gate_search *work, yard_cell cell)
 {
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++)
         if (yard_step_cost_sum(work->open, cell, direction) &&
-            !visit(work, yard_cell_moved(cell, direction, 1)))
+            !visit(work, yard_nav_neighbour(work->open, cell, direction)))
             return false;
     const yard_link_edges *edges = &work->open->link_edges;
     yard_link_edge_span leaving = yard_link_edges_from(edges, cell);

@@ -19,13 +19,15 @@ YARD_MUST_USE yard_status yard_range_find(const yard_nav_data *data, yard_search
                                           yard_range_cell **cells, size_t *count);
 
 /* The nearest free cell, the first in reading order of any that tie. Unless `reachable_from` is
- * NULL, it is one that a path from there leads to. YARD_UNREACHABLE if no cell is free. */
+ * NULL, it is one that a path from there leads to. YARD_UNREACHABLE if no cell is free.
+ * search/nearest.h says how other floors count. */
 YARD_MUST_USE yard_status yard_nearest_cell(const yard_nav_data *data, yard_searcher *searcher,
                                             yard_absolute_cell at,
                                             const yard_absolute_cell *reachable_from,
                                             yard_absolute_cell *found);
 
-/* Any of the reachable cells within `radius`, each as likely as another. */
+/* Any of the reachable cells within `radius`, each as likely as another. A radius of
+ * YARD_MAX_COORDINATE is none, and takes in every floor. */
 YARD_MUST_USE yard_status yard_random_cell(const yard_nav_data *data, yard_absolute_cell from,
                                            double radius, uint64_t seed, yard_absolute_cell *found,
                                            yard_stop stop);
