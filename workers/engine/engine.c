@@ -193,6 +193,7 @@ yard_engine_reply yard_engine_load(yard_engine *engine, const char *world, const
                                  .limits = replica->limits,
                                  .bounds = {map->origin.x, map->origin.y, map->width, map->height},
                                  .frame = map->frame,
+                                 .floors = map->floors,
                                  .replace = true};
     if (map->grid)
         request.grid = yard_word_index(YARD_GRID_NAMES, yard_bytes_of(map->grid));
