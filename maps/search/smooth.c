@@ -90,7 +90,7 @@ static bool try_bends(smoother *work, yard_waypoint end, uint32_t highest_cost, 
         const yard_waypoint from = *last_of(work);
         const yard_segment way = {from.point,
                                   leg < count ? work->funnel.bends.items[leg] : end.point};
-        const double length = yard_distance(way.from, way.to);
+        const double length = yard_line_length(work->nav, way.from, way.to);
         yard_waypoint next = over_sleeve(work, from, way.to, length);
         next.overlaps = leg == count ? end.overlaps : YARD_NO_OVERLAP;
         yard_meter_only(work->stop, yard_collider_ns(work->collider, length));
@@ -159,7 +159,7 @@ static bool add_step(smoother *work, unsigned direction)
 {
     const yard_nav_grid *nav = work->nav;
     const yard_cell from = work->sleeve.last;
-    const yard_cell to = yard_cell_moved(from, direction, 1);
+    const yard_cell to = yard_nav_neighbour(nav, from, direction);
     if (!pull_taut(work, NULL))
         return false;
     double half = (yard_is_diagonal(direction) && !yard_nav_is_hex(nav) ? M_SQRT2 : 1) / 2;
@@ -185,16 +185,17 @@ static bool add_bent_step(smoother *work, unsigned direction)
 {
     const yard_collider *disc = work->collider;
     const yard_cell from = work->sleeve.last;
-    const yard_cell to = yard_cell_moved(from, direction, 1);
+    const yard_cell to = yard_nav_neighbour(disc->nav, from, direction);
     const yard_segment step = {yard_plane_centre(disc->nav->layout, from),
                                yard_plane_centre(disc->nav->layout, to)};
     const bool breaches = yard_is_breached(disc->nav, from) || yard_is_breached(disc->nav, to);
     if (has_room(disc, step, breaches))
         return add_step(work, direction);
-    yard_point bend = yard_step_bend(step, 1);
+    const yard_segment level = yard_line_level(disc->nav, step);
+    yard_point bend = yard_line_end(disc->nav, step.from, yard_step_bend(level, 1));
     if (!has_room(disc, (yard_segment){step.from, bend}, breaches) ||
         !has_room(disc, (yard_segment){bend, step.to}, breaches))
-        bend = yard_step_bend(step, 2);
+        bend = yard_line_end(disc->nav, step.from, yard_step_bend(level, 2));
     yard_sleeve_begin(&work->sleeve, work->nav, to);
     return add_line(work, bend, YARD_NO_OVERLAP) && add_line(work, step.to, YARD_NO_OVERLAP);
 }
@@ -238,8 +239,8 @@ static bool add_step_round_corner(smoother *work, unsigned diagonal)
     const yard_nav_grid *nav = work->nav;
     const yard_cell from = work->sleeve.last;
     const unsigned sides[2] = {diagonal - 1, (diagonal + 1) % YARD_DIRECTIONS};
-    const bool is_free[2] = {is_open(nav, yard_cell_moved(from, sides[0], 1)),
-                             is_open(nav, yard_cell_moved(from, sides[1], 1))};
+    const bool is_free[2] = {is_open(nav, yard_nav_neighbour(nav, from, sides[0])),
+                             is_open(nav, yard_nav_neighbour(nav, from, sides[1]))};
     if (is_free[0] == is_free[1])
         return add_step(work, diagonal);
     return add_straight_step(work, sides[is_free[1]]) && add_straight_step(work, sides[is_free[0]]);

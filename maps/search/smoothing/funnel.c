@@ -53,12 +53,15 @@ static void list_wall_corners(puller *work)
     work->has_only_walls = count == 1 && yard_nav_is_even(nav) && !nav->filter.apply;
 }
 
-static bool is_wall_corner(const yard_nav_grid *nav, yard_point at)
+/* Whether a wall or a fence touches the corner that is so far from a unit's centre. */
+static bool is_wall_corner(const yard_nav_grid *nav, yard_point place, yard_point away)
 {
-    const yard_point centre = yard_unit_centre_at(nav, at);
-    const yard_cell before = yard_cell_under((yard_point){centre.x - 0.5, centre.y - 0.5});
-    return !yard_nav_cost_anywhere(nav->walls, before) ||
-           !yard_step_cost_sum(nav->walls, before, YARD_SOUTH_EAST);
+    const yard_cell side = {away.x > 0 ? 1 : -1, away.y > 0 ? 1 : -1};
+    const yard_point just_before = {place.x + away.x - 0.5 * side.x,
+                                    place.y + away.y - 0.5 * side.y};
+    const yard_cell cell = yard_cell_under_centre(nav, yard_line_end(nav, place, just_before));
+    return !yard_nav_cost_anywhere(nav->walls, cell) ||
+           !yard_step_cost_sum(nav->walls, cell, yard_direction_of(side));
 }
 
 /* That at one end of a crossing, in one of its rows. */
@@ -68,12 +71,12 @@ pivot_at(const puller *work, const yard_crossing *crossing, int end, yard_crossi
     const yard_crossing_end *own = &crossing->ends[end];
     yard_pivot pivot = {yard_centre_of((yard_cell){own->x, crossing->row + (int32_t)row}),
                         .outwards = {end ? -1 : 1, row == YARD_BELOW ? 1 : -1},
-                        .row = own->rows[row]};
+                        .place = {own->x, own->rows[row]}};
     for (int i = 0; i < work->wall_corner_count && !own->is_cut_off; i++) {
         const yard_point inwards = {-pivot.outwards.x * work->wall_corners[i].x,
                                     -pivot.outwards.y * work->wall_corners[i].y};
-        const yard_point place = yard_centre_of((yard_cell){own->x, pivot.row});
-        if (work->has_only_walls || is_wall_corner(work->nav, yard_point_plus(place, inwards, 1))) {
+        const yard_point place = yard_centre_of(pivot.place);
+        if (work->has_only_walls || is_wall_corner(work->nav, place, inwards)) {
             pivot.centre = yard_point_plus(pivot.centre, inwards, 1);
             pivot.radius = work->radius * pivot.outwards.x * crossing->heading;
             break;
@@ -231,11 +234,12 @@ static double tangent_length(yard_point in, yard_point out)
     return fabs(yard_cross(in, out)) / fmax(1 + yard_dot(in, out), 0.1);
 }
 
-static void add_bends(yard_funnel *funnel, const yard_pivot *pivot)
+static void add_bends(yard_funnel *funnel, const yard_nav_grid *nav, const yard_pivot *pivot)
 {
     yard_point *bends = funnel->bends.items;
+    const yard_point place = yard_centre_of(pivot->place);
     if (pivot->radius == 0) {
-        bends[funnel->bends.count++] = pivot->centre;
+        bends[funnel->bends.count++] = place;
         return;
     }
     yard_point in = yard_unit(pivot->in);
@@ -243,10 +247,10 @@ static void add_bends(yard_funnel *funnel, const yard_pivot *pivot)
     const yard_point middle = yard_unit(yard_point_plus(in, out, 1));
     if (fabs(pivot->radius) * (2 * tangent_length(in, out) - 4 * tangent_length(in, middle)) >
         worth_a_bend) {
-        bends[funnel->bends.count++] = meeting(pivot, in, middle);
+        bends[funnel->bends.count++] = yard_line_end(nav, place, meeting(pivot, in, middle));
         in = middle;
     }
-    bends[funnel->bends.count++] = meeting(pivot, in, out);
+    bends[funnel->bends.count++] = yard_line_end(nav, place, meeting(pivot, in, out));
 }
 
 static inline bool is_zero(yard_point heading)
@@ -254,7 +258,7 @@ static inline bool is_zero(yard_point heading)
     return heading.x == 0 && heading.y == 0;
 }
 
-static bool list_bends(yard_funnel *funnel)
+static bool list_bends(yard_funnel *funnel, const yard_nav_grid *nav)
 {
     yard_pivot *pivots = funnel->passed.items;
     size_t count = 1;
@@ -265,7 +269,7 @@ static bool list_bends(yard_funnel *funnel)
     if (!YARD_RESERVE(funnel->bends, 2 * count))
         return false;
     for (size_t i = 1; i + 1 < count; i++)
-        add_bends(funnel, &pivots[i]);
+        add_bends(funnel, nav, &pivots[i]);
     return true;
 }
 
@@ -284,6 +288,9 @@ bool yard_funnel_pull(yard_funnel *funnel, const yard_sleeve *sleeve, yard_segme
 {
     const yard_crossing *crossings = sleeve->crossings.items;
     const size_t count = sleeve->crossings.count;
+    const yard_point first = yard_centre_of(sleeve->first);
+    ends = (yard_segment){yard_line_level(sleeve->nav, (yard_segment){first, ends.from}).to,
+                          yard_line_level(sleeve->nav, (yard_segment){first, ends.to}).to};
     puller work = {funnel, sleeve->nav, ends, radius, .from_start = count ? crossings->heading : 0};
     if (radius > 0)
         list_wall_corners(&work);
@@ -311,7 +318,7 @@ bool yard_funnel_pull(yard_funnel *funnel, const yard_sleeve *sleeve, yard_segme
     if (!make_room(funnel))
         return false;
     pass_pivot(&work, (yard_pivot){.centre = ends.to}, 1);
-    return list_bends(funnel);
+    return list_bends(funnel, sleeve->nav);
 }
 
 void yard_funnel_clear(yard_funnel *funnel)

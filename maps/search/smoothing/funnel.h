@@ -4,13 +4,13 @@
 #include "maps/nav/line.h"
 #include "maps/search/smoothing/sleeve.h"
 
-/* What the path may bend round. */
+/* What the path may bend round, on the floor where the sleeve begins. */
 typedef struct {
     yard_point centre;
     double radius;      /* positive for a turn clockwise; 0 if it bends at the centre itself */
     yard_point in;      /* the heading, of any length, on which the path comes to it */
     yard_cell outwards; /* the diagonal that points away from the wall */
-    int32_t row;        /* of the place that it is passed on */
+    yard_cell place;    /* beside the corner, on its own floor */
 } yard_pivot;
 
 typedef YARD_ARRAY(yard_pivot) yard_pivot_list;

@@ -1,90 +1,136 @@
-/* A line's open corners are read from the tiles' bitboards, 32 at a time. */
+/* A line's open corners are read from the tiles' bitboards, 32 at a time. Those take a ramp for a
+ * fence, so beside one the corners are tested step by step. */
 #include "maps/search/smoothing/sleeve.h"
 
 #include <math.h>
 
 #include "maps/base/gather.h"
+#include "maps/nav/surface.h"
 
 /* In tiles to either side of the walk's own. Without a limit, the time on open ground would grow
  * with the square of the length. */
 enum { REACH = 8 };
 
-enum { LAST = YARD_TILE - 1 };
+enum { LAST = YARD_TILE - 1, BOTH_ROWS = 1 << YARD_ABOVE | 1 << YARD_BELOW };
 
 /* A bit for each of a tile's cells in a row whose bottom right corner is open, given that one of
  * the corner's upright sides joins equal costs. */
 static inline uint32_t open_corners(const yard_nav_tile *tile, int row)
 {
     const uint32_t open = tile->level_steps[YARD_EAST][row] & tile->level_steps[YARD_EAST][row + 1];
-    if (!tile->has_fences)
+    if (!tile->has_fences || !open)
         return open;
     const uint8_t *moves = tile->moves + yard_cell_index(0, row);
     const uint32_t down = yard_gather_bits(moves, YARD_SOUTH);
     return open & down & (down >> 1 | (uint32_t)(moves[YARD_TILE] >> YARD_SOUTH & 1) << LAST);
 }
 
-static inline uint8_t ways_on(const yard_nav_tile *tile, int row, int bit)
+/* Whether a corner that seems shut may be open across a ramp. */
+static inline bool is_by_ramp(const yard_nav_tile *tile, int row, int bit)
 {
-    return (uint8_t)((tile->level_steps[YARD_EAST][row] >> bit & 1) << YARD_ABOVE |
-                     (tile->level_steps[YARD_EAST][row + 1] >> bit & 1) << YARD_BELOW);
+    if (!tile->ramps)
+        return false;
+    const uint8_t *steps = tile->ramps->directions + yard_cell_index(bit, row);
+    return steps[0] | steps[1] | steps[YARD_SPAN] | steps[YARD_SPAN + 1];
 }
 
-enum { BOTH_ROWS = 1 << YARD_ABOVE | 1 << YARD_BELOW };
-
-static inline yard_crossing_end end_to_east(const yard_nav_grid *nav, yard_cell above)
+/* Moves an end whose cells are on one floor as far as it can go on that, but not past the tile
+ * `last`. Returns whether it might go on over a ramp. */
+static inline __attribute__((always_inline)) bool
+widen_on_floor(const yard_nav_grid *nav, yard_crossing_end *end, bool is_east, int32_t last)
 {
+    const int32_t y = end->rows[YARD_ABOVE];
     const yard_nav_tile *const *tiles =
-        nav->nav_tiles + yard_nav_tile_number(nav, (yard_cell){0, above.y >> YARD_TILE_SHIFT});
-    const int row = above.y & LAST;
-    int32_t tile = above.x >> YARD_TILE_SHIFT;
-    const int32_t last = tile + REACH;
+        nav->nav_tiles + yard_nav_tile_number(nav, (yard_cell){0, y >> YARD_TILE_SHIFT});
+    const int row = y & LAST;
+    const uint32_t to_east = UINT32_MAX << (end->x & LAST);
+    int32_t tile = end->x >> YARD_TILE_SHIFT;
     /* No step leaves the world, so its last tile has a shut corner. */
-    uint32_t shut = ~open_corners(tiles[tile], row) & UINT32_MAX << (above.x & LAST);
-    while (!shut && tile < last)
-        shut = ~open_corners(tiles[++tile], row);
-    const int bit = shut ? __builtin_ctz(shut) : LAST;
-    return (yard_crossing_end){
-        tile * YARD_TILE + bit, {above.y, above.y + 1}, ways_on(tiles[tile], row, bit), !shut};
+    uint32_t shut = ~open_corners(tiles[tile], row) & (is_east ? to_east : ~to_east);
+    while (!shut && (is_east ? tile < last : tile > last)) {
+        tile += is_east ? 1 : -1;
+        shut = ~open_corners(tiles[tile], row);
+    }
+    if (!shut) {
+        end->x = tile * YARD_TILE + (is_east ? LAST : 0);
+        end->is_cut_off = end->x > 0;
+        end->goes_on = end->is_cut_off ? BOTH_ROWS : 0;
+        return false;
+    }
+    const int bit = is_east ? __builtin_ctz(shut) : LAST - __builtin_clz(shut);
+    const uint32_t *rows = tiles[tile]->level_steps[YARD_EAST] + row;
+    end->x = tile * YARD_TILE + bit + !is_east;
+    end->goes_on =
+        (uint8_t)((rows[0] >> bit & 1) << YARD_ABOVE | (rows[1] >> bit & 1) << YARD_BELOW);
+    return is_by_ramp(tiles[tile], row, bit);
 }
 
-static inline yard_crossing_end end_to_west(const yard_nav_grid *nav, yard_cell above)
+static inline bool is_level(const yard_nav_grid *nav, yard_cell from, unsigned direction)
 {
-    const yard_nav_tile *const *tiles =
-        nav->nav_tiles + yard_nav_tile_number(nav, (yard_cell){0, above.y >> YARD_TILE_SHIFT});
-    const int row = above.y & LAST;
-    int32_t tile = above.x >> YARD_TILE_SHIFT;
-    const int32_t last = yard_max(0, tile - REACH);
-    uint32_t shut = ~open_corners(tiles[tile], row) & ~(UINT32_MAX << (above.x & LAST));
-    while (!shut && tile > last)
-        shut = ~open_corners(tiles[--tile], row);
-    if (!shut)
-        return (yard_crossing_end){
-            tile * YARD_TILE, {above.y, above.y + 1}, tile > 0 ? BOTH_ROWS : 0, tile > 0};
-    const int bit = LAST - __builtin_clz(shut);
-    return (yard_crossing_end){
-        tile * YARD_TILE + bit + 1, {above.y, above.y + 1}, ways_on(tiles[tile], row, bit), false};
+    const uint32_t sum = yard_step_cost_sum(nav, from, direction);
+    return sum > 0 && sum == 2 * yard_nav_cost(nav, from);
+}
+
+/* Moves it past one corner, if that is open. */
+static bool pass_corner(const yard_nav_grid *nav, yard_crossing_end *end, bool is_east)
+{
+    const unsigned direction = is_east ? YARD_EAST : YARD_WEST;
+    yard_cell above = {end->x, end->rows[YARD_ABOVE]};
+    yard_cell below = {end->x, end->rows[YARD_BELOW]};
+    end->goes_on = (uint8_t)(is_level(nav, above, direction) << YARD_ABOVE |
+                             is_level(nav, below, direction) << YARD_BELOW);
+    if (end->goes_on != BOTH_ROWS)
+        return false;
+    above = yard_nav_neighbour(nav, above, direction);
+    below = yard_nav_neighbour(nav, below, direction);
+    if (!is_level(nav, above, YARD_SOUTH) ||
+        !yard_cell_equal(yard_nav_neighbour(nav, above, YARD_SOUTH), below))
+        return false;
+    *end = (yard_crossing_end){above.x, {above.y, below.y}, BOTH_ROWS, false};
+    return true;
+}
+
+static inline bool is_on_one_floor(const yard_crossing_end *end)
+{
+    return end->rows[YARD_BELOW] == end->rows[YARD_ABOVE] + 1;
+}
+
+static void widen_over_ramps(const yard_nav_grid *nav, yard_crossing_end *end, bool is_east,
+                             int32_t last)
+{
+    while (pass_corner(nav, end, is_east)) {
+        const int32_t tile = end->x >> YARD_TILE_SHIFT;
+        end->is_cut_off = is_east ? tile > last : tile < last;
+        if (end->is_cut_off || (is_on_one_floor(end) && !widen_on_floor(nav, end, is_east, last)))
+            return;
+    }
+}
+
+static inline __attribute__((always_inline)) void widen(const yard_nav_grid *nav,
+                                                        yard_crossing_end *end, bool is_east)
+{
+    const int32_t own = end->x >> YARD_TILE_SHIFT;
+    const int32_t last = is_east ? own + REACH : yard_max(0, own - REACH);
+    if (!is_on_one_floor(end) || widen_on_floor(nav, end, is_east, last))
+        widen_over_ramps(nav, end, is_east, last);
 }
 
 void yard_sleeve_begin(yard_sleeve *sleeve, const yard_nav_grid *nav, yard_cell first)
 {
     sleeve->nav = nav;
     sleeve->first = sleeve->last = first;
+    sleeve->row = first.y;
     sleeve->length = 0;
     sleeve->crossings.count = 0;
-}
-
-static inline bool is_level(const yard_nav_grid *nav, yard_cell from, unsigned direction)
-{
-    return yard_step_cost_sum(nav, from, direction) == 2 * yard_nav_cost(nav, from);
 }
 
 static int32_t extend_along_row(yard_sleeve *sleeve, yard_run run)
 {
     const yard_nav_grid *nav = sleeve->nav;
     int32_t steps = yard_nav_is_even(nav) ? run.length : 0;
-    sleeve->last = yard_cell_moved(sleeve->last, run.direction, steps);
+    sleeve->last = yard_nav_stepped(nav, sleeve->last, run.direction, steps);
     for (; steps < run.length && is_level(nav, sleeve->last, run.direction); steps++)
-        sleeve->last = yard_cell_moved(sleeve->last, run.direction, 1);
+        sleeve->last = yard_nav_neighbour(nav, sleeve->last, run.direction);
     return steps;
 }
 
@@ -99,24 +145,34 @@ static int32_t extend_across_rows(yard_sleeve *sleeve, yard_run run)
     const yard_nav_grid *nav = sleeve->nav;
     const yard_cell step = yard_step(run.direction);
     const unsigned upright = step.y > 0 ? YARD_SOUTH : YARD_NORTH;
-    /* Beside a diagonal step, an open corner shows that the step is allowed. */
-    const bool may_change_cost = !yard_nav_is_even(nav);
+    const bool is_even = yard_nav_is_even(nav);
+    const bool has_ramps = yard_nav_has_ramps(nav);
     yard_crossing *crossings = sleeve->crossings.items;
     size_t count = sleeve->crossings.count;
     yard_cell at = sleeve->last;
     int32_t steps = 0;
-    for (; steps < run.length && (!may_change_cost || is_level(nav, at, upright)); steps++) {
-        const yard_cell above = {at.x, at.y - (step.y < 0)};
+    for (; steps < run.length; steps++) {
+        const bool may_climb =
+            has_ramps && yard_nav_tile_at(nav, yard_step_in_tile(at, run.direction).tile)->ramps;
+        /* Otherwise, beside a diagonal step, an open corner shows that this one is allowed. */
+        if ((!is_even || may_climb) && !is_level(nav, at, upright))
+            break;
+        const int32_t beyond = may_climb ? yard_nav_neighbour(nav, at, upright).y : at.y + step.y;
+        const yard_crossing_end own = {
+            at.x, .rows = {step.y > 0 ? at.y : beyond, step.y > 0 ? beyond : at.y}};
         yard_crossing *next = &crossings[count];
-        *next =
-            (yard_crossing){above.y, step.y, {end_to_west(nav, above), end_to_east(nav, above)}};
+        *next = (yard_crossing){sleeve->row + steps * step.y - (step.y < 0), step.y, {own, own}};
+        widen(nav, &next->ends[0], false);
+        widen(nav, &next->ends[1], true);
         if (step.x != 0 && next->ends[step.x > 0].x == at.x)
             break;
         count = count > 0 && takes_back(next - 1, next) ? count - 1 : count + 1;
-        at = (yard_cell){at.x + step.x, at.y + step.y};
+        at = may_climb ? yard_nav_neighbour(nav, at, run.direction)
+                       : (yard_cell){at.x + step.x, beyond};
     }
     sleeve->crossings.count = count;
     sleeve->last = at;
+    sleeve->row += steps * step.y;
     return steps;
 }
 

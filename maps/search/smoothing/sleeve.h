@@ -4,7 +4,9 @@
  *
  * A corner is *open* if its four cells are free, cost the same and have no fence between them. A
  * unit has room anywhere between the centres of those four, so it has room for any line in the
- * sleeve. */
+ * sleeve.
+ *
+ * A sleeve follows ramps, and may pass over itself. Each part of it keeps its own floor. */
 #pragma once
 #include "maps/nav/grid.h"
 #include "maps/nav/run_path.h"
@@ -20,7 +22,7 @@ typedef struct {
 } yard_crossing_end;
 
 typedef struct {
-    int32_t row;               /* above the line */
+    int32_t row;               /* above the line, on the floor of the first cell */
     int32_t heading;           /* 1 downwards, or -1 */
     yard_crossing_end ends[2]; /* west and east */
 } yard_crossing;
@@ -29,6 +31,7 @@ typedef struct {
 typedef struct {
     const yard_nav_grid *nav;
     yard_cell first, last;
+    int32_t row;                         /* of the last cell, on the floor of the first */
     double length;                       /* of its steps */
     YARD_ARRAY(yard_crossing) crossings; /* less those that the walk took back */
 } yard_sleeve;

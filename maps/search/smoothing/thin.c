@@ -2,6 +2,8 @@
  * will go. Then the points that a longer line can do without are dropped. */
 #include "maps/search/smoothing/thin.h"
 
+#include "maps/nav/surface_line.h"
+
 enum { FARTHEST_SKIP = 16, TAUT_SKIP = 2 };
 
 /* The part of a walk that is still in use. Only differences between its costs have meaning. */
@@ -16,15 +18,10 @@ typedef struct {
     bool is_taut, is_stopped;
 } thinner;
 
-static yard_point line_end(const yard_nav_grid *nav, yard_point from, yard_point to)
-{
-    return (void)nav, (void)from, to;
-}
-
 /* As seen from above. */
 static yard_point way_between(const yard_nav_grid *nav, yard_point from, yard_point to)
 {
-    return (void)nav, yard_point_minus(to, from);
+    return yard_point_minus(yard_line_level(nav, (yard_segment){from, to}).to, from);
 }
 
 /* A line that fails nearly always does so beside a bend that it leaves out, and a short piece there
@@ -45,7 +42,7 @@ static bool is_blocked_at_bend(const thinner *work, const yard_waypoint *from,
     double share = -yard_dot(behind, along) / square;
     share = share < half ? half : share > 1 - half ? 1 - half : share;
     const yard_point near = yard_point_plus(yard_point_plus(bend, behind, 1), along, share - half);
-    const yard_point first = line_end(nav, bend, near);
+    const yard_point first = yard_line_end(nav, bend, near);
     if (!yard_nav_has_ramps(nav) &&
         !yard_nav_cost_anywhere(nav->walls,
                                 yard_plane_cell(nav->layout, yard_unit_centre_at(nav, first))))
@@ -54,7 +51,7 @@ static bool is_blocked_at_bend(const thinner *work, const yard_waypoint *from,
            !yard_collider_can_sweep(
                work->collider,
                (yard_segment){first,
-                              line_end(nav, first, yard_point_plus(first, along, 2 * half))});
+                              yard_line_end(nav, first, yard_point_plus(first, along, 2 * half))});
 }
 
 /* Whether a line can stand for the walk between two of its points. If so, *joined becomes the
@@ -194,7 +191,8 @@ static void slide(thinner *work, walk_span *points, size_t at, bool is_forwards)
     const yard_point way = way_between(nav, own->point, own[is_forwards ? 1 : -1].point);
     if (yard_length(way) < 2)
         return;
-    const yard_point to = line_end(nav, own->point, yard_point_plus(own->point, yard_unit(way), 1));
+    const yard_point to =
+        yard_line_end(nav, own->point, yard_point_plus(own->point, yard_unit(way), 1));
     yard_waypoint moved = yard_waypoint_at(nav, is_forwards ? own : own - 1, to, YARD_NO_OVERLAP);
     yard_waypoint three[3] = {is_forwards ? own[-1] : moved, *own, is_forwards ? moved : own[1]};
     if (!can_bypass(work, points, three, at))
