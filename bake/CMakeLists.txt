@@ -16,9 +16,14 @@ add_library(yard_voxels OBJECT voxels.cpp)
 target_include_directories(yard_voxels SYSTEM PRIVATE ${RECAST_INCLUDE_DIR})
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
-add_executable(pathyard-bake ${sources})
-target_link_libraries(pathyard-bake PRIVATE yard_voxels yard_formats yard_engine PkgConfig::ASSIMP
-                                            ${RECAST_LIBRARY})
+list(REMOVE_ITEM sources main.c)
+add_library(yard_baking STATIC ${sources})
+target_link_libraries(yard_baking PRIVATE yard_voxels
+                      PUBLIC yard_formats yard_engine PkgConfig::ASSIMP ${RECAST_LIBRARY})
+pathyard_strict(yard_baking)
+
+add_executable(pathyard-bake main.c)
+target_link_libraries(pathyard-bake PRIVATE yard_baking)
 set_target_properties(pathyard-bake PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 pathyard_strict(pathyard-bake)
 install(TARGETS pathyard-bake COMPONENT bake)

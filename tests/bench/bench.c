@@ -99,6 +99,17 @@ yard_engine *offline_with(const grid *map)
     return offline;
 }
 
+yard_engine *offline_loading(const yard_map *map, size_t cache_bytes)
+{
+    yard_engine *offline = yard_engine_create((yard_cache_options){.budget_bytes = cache_bytes});
+    if (!offline)
+        die("out of memory");
+    const yard_engine_reply reply = yard_engine_load(offline, "w", map);
+    if (!reply.ok)
+        die("cannot load the world: %s", reply.json);
+    return offline;
+}
+
 double offline_job(yard_engine *offline, char *request)
 {
     double began = cpu_now();

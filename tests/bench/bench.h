@@ -26,7 +26,7 @@ void bench_march(const char *path);
 void bench_links(const char *path);
 void bench_any_angle(const char *path); /* a folder of lengths in the plane, beside such a folder */
 
-void bench_floors(const char *paths); /* of exported worlds or .scen files, between commas */
+void bench_floors(const char *paths); /* of worlds or .scen files, between commas */
 
 /* On simulated maps. */
 void bench_floor_count(const char *side);
@@ -69,10 +69,11 @@ char *body_end(body *request, const char *ending);
 /* A job over every `stride`th query of a scenario. `fields` begin with a comma. */
 char *scenario_job(const scenario *loaded, const char *op, const char *fields, size_t stride);
 
-/* These three call the world "w". */
+/* These four call the world "w". */
 char *create_body(const grid *map);
 char *wall_body(yard_rect wall, int terrain);
 yard_engine *offline_with(const grid *map);
+yard_engine *offline_loading(const yard_map *map, size_t cache_bytes);
 
 /* The CPU time that a worker takes from the request's text to the reply's. Frees the request. */
 double offline_job(yard_engine *offline, char *request);

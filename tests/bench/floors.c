@@ -1,18 +1,20 @@
-/* The hierarchy over floors: on exported worlds, such as baked levels, and on simulated storeys. */
+/* The hierarchy over floors: on files, such as baked levels, and on simulated worlds. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "maps/cache/nav_data_internal.h"
 #include "tests/bench/bench.h"
+#include "tests/bench/estate.h"
+#include "tests/bench/trips.h"
 #include "tests/support/storeys.h"
-#include "workers/replica/export.h"
 
 enum { TRIPS = 1000, EDITS = 300, WALL = 8, WIDEST_DOOR = 12, ROOM_DEPTH = 4, GOALS = 4 };
+enum { ESTATE_SIDE = 1000, STOREYS = 6 };
 
 typedef struct {
     yard_snapshot *world;
     rig engine;
-    yard_path_query trips[TRIPS];
+    yard_path_query *trips;
     rng random;
 } level;
 
@@ -24,26 +26,17 @@ static yard_snapshot *read_world(const char *path)
         scenario_destroy(&loaded);
         return world;
     }
-    FILE *file = fopen(path, "rb");
-    const long size = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
-    char *bytes = must_allocate(size > 0 ? (size_t)size : 0, 1);
-    yard_named_world named;
-    yard_fault fault;
-    if (size <= 0 || fseek(file, 0, SEEK_SET) != 0 || fread(bytes, (size_t)size, 1, file) != 1 ||
-        !yard_export_decode((yard_bytes){bytes, (size_t)size}, &named, &fault))
-        die("cannot read %s as an exported world", path);
-    fclose(file);
-    free(bytes);
-    return named.world.snapshot;
-}
-
-static yard_cell free_cell(const yard_nav_grid *nav, rng *random)
-{
-    for (;;) {
-        const yard_cell cell = yard_coordinates(rng_cell(random, yard_nav_cells(nav)));
-        if (yard_nav_cost(nav, cell))
-            return cell;
-    }
+    if (strcmp(path, "estate") == 0 || strcmp(path, "flat-estate") == 0)
+        return simulated_estate(ESTATE_SIDE, path[0] == 'e' ? STOREYS : 1);
+    yard_map map;
+    yard_map_error error;
+    if (!yard_map_read(path, (yard_map_flags){0}, &map, &error))
+        die("%s: %s", path, error.cause);
+    yard_engine *offline = offline_loading(&map, 0);
+    yard_snapshot *world = yard_engine_world(offline, "w");
+    yard_engine_destroy(offline);
+    yard_map_free(&map);
+    return world;
 }
 
 /* Builds its hierarchy, and prints the first columns of its row. */
@@ -61,24 +54,13 @@ static void measure_paths(level *own, const char *name)
         seconds[has_tables] = cpu_now() - began;
         bytes[has_tables] = yard_cache_read_stats(own->engine.cache).bytes;
     }
-    const yard_nav_grid *nav = own->engine.nav->grid;
-    for (yard_path_query *trip = own->trips; trip < own->trips + TRIPS;) {
-        trip->from = yard_nav_absolute(nav, free_cell(nav, &own->random));
-        trip->goal.to = yard_nav_absolute(nav, free_cell(nav, &own->random));
-        trip += yard_nav_reach(own->engine.nav, trip->from, trip->goal.to) == YARD_OK;
-    }
-    const size_t trips =
-        yard_hierarchy_has_tables(own->engine.nav->hierarchy) ? TRIPS : TRIPS / 100;
-    double passes[5];
-    for (size_t pass = 0; pass < COUNT_OF(passes); pass++) {
-        const double began = cpu_now();
-        for (size_t i = 0; i < trips; i++)
-            rig_path(&own->engine, own->trips[i]);
-        passes[pass] = (cpu_now() - began) / (double)trips;
-    }
-    printf("| %s | %.0f + %.0f | %.1f + %.1f | %.1f |", name, seconds[0] * 1e3, seconds[1] * 1e3,
-           (double)bytes[0] / 1e6, (double)(bytes[1] - bytes[0]) / 1e6,
-           quantile(passes, COUNT_OF(passes), 0.5) * 1e6);
+    own->trips = choose_trips(&own->engine, TRIPS, 1);
+    trip_means means[2];
+    time_trips(&own->engine, own->trips,
+               yard_hierarchy_has_tables(own->engine.nav->hierarchy) ? TRIPS : TRIPS / 100, means);
+    printf("| %s | %.0f + %.0f | %.1f + %.1f | %.1f | %.1f |", name, seconds[0] * 1e3,
+           seconds[1] * 1e3, (double)bytes[0] / 1e6, (double)(bytes[1] - bytes[0]) / 1e6,
+           means[0].seconds * 1e6, means[1].seconds * 1e6);
 }
 
 /* The free cells in a line through one. It stops looking when they are too many for a door. */
@@ -99,7 +81,7 @@ static yard_rect free_line(const yard_nav_grid *walls, yard_cell cell, unsigned 
 static yard_rect find_door(const yard_nav_grid *nav, rng *random)
 {
     for (int tries = 0; tries < 100000; tries++) {
-        const yard_cell cell = free_cell(nav, random);
+        const yard_cell cell = random_place(nav, random);
         const unsigned along = tries % 2 ? YARD_EAST : YARD_SOUTH;
         const yard_rect door = free_line(nav->walls, cell, along);
         bool is_door = yard_rect_area(door) <= WIDEST_DOOR;
@@ -121,7 +103,7 @@ static void measure_edits(level *own, bool shuts_doors)
     double seconds[EDITS];
     double sum = 0;
     for (size_t i = 0; i < EDITS; i++) {
-        const yard_cell corner = free_cell(nav, &own->random);
+        const yard_cell corner = random_place(nav, &own->random);
         yard_rect rect = shuts_doors ? find_door(nav, &own->random)
                                      : (yard_rect){corner.x, corner.y, WALL, WALL};
         if (yard_rect_empty(rect)) {
@@ -160,6 +142,7 @@ static void end_level(level *own)
     putchar('\n');
     rig_destroy(&own->engine);
     yard_snapshot_release(own->world);
+    free(own->trips);
     free(own);
 }
 
@@ -167,9 +150,10 @@ void bench_floors(const char *paths)
 {
     puts("CPU time. Edits have their mean, median, p99 and worst; excesses their mean, p99 and "
          "worst.\n\n"
-         "| World | Grid + hierarchy, ms | MB | Path, µs | Wall and path, µs | Door and path, µs | "
+         "| World | Grid + hierarchy, ms | MB | Path, µs | Smooth, µs | Wall and path, µs | Door "
+         "and path, µs | "
          "Path, % over | Cost, % over |\n"
-         "|---|--:|--:|--:|--:|--:|--:|--:|");
+         "|---|--:|--:|--:|--:|--:|--:|--:|--:|");
     char *list = strdup(paths);
     for (char *rest = list, *path; (path = strsep(&rest, ","));) {
         level *own = must_allocate(1, sizeof *own);
@@ -190,7 +174,8 @@ void bench_floors(const char *paths)
 void bench_floor_count(const char *side)
 {
     const int32_t cells = (int32_t)strtol(side, NULL, 10);
-    puts("| Simulated rooms | Grid + hierarchy, ms | MB | Path, µs |\n|---|--:|--:|--:|");
+    puts("| Simulated rooms | Grid + hierarchy, ms | MB | Path, µs | Smooth, µs "
+         "|\n|---|--:|--:|--:|--:|");
     for (int32_t floors = 1; floors <= YARD_MAX_FLOORS; floors *= 2) {
         level *own = must_allocate(1, sizeof *own);
         const storey_plan plan = {

@@ -1,62 +1,13 @@
 /* Smooth paths between true positions, beside the plain `fast` paths that they are made from. */
 #include <stdlib.h>
 
-#include "maps/base/random.h"
 #include "maps/cache/nav_data_internal.h"
-#include "maps/nav/line.h"
 #include "tests/bench/bench.h"
+#include "tests/bench/trips.h"
 #include "tests/support/disc.h"
-#include "tests/support/rig.h"
 #include "tests/support/simulated.h"
 
-enum { PAIRS = 300, RUNS = 3, SIMULATED_SIDE = 512 };
-
-/* Anywhere within the place. */
-static yard_point position_on(const yard_nav_grid *nav, yard_absolute_cell place, uint64_t *seed)
-{
-    const double spread = yard_nav_is_hex(nav) ? 0.7 : 1;
-    yard_point at =
-        yard_unit_centre_at(nav, yard_plane_centre(nav->layout, yard_coordinates(place)));
-    at.x += spread * (yard_random_share(seed) - 0.5);
-    at.y += spread * (yard_random_share(seed) - 0.5);
-    return at;
-}
-
-static void choose_pairs(const rig *engine, yard_path_query *queries)
-{
-    const yard_nav_grid *nav = engine->nav->grid;
-    rng random = {1};
-    uint64_t seed = 1;
-    for (yard_path_query *query = queries; query < queries + PAIRS; query++) {
-        *query = (yard_path_query){0};
-        do {
-            query->from = disc_random_place(engine->nav, nav->bounds, &random);
-            query->goal.to = disc_random_place(engine->nav, nav->bounds, &random);
-        } while (yard_nav_reach(engine->nav, query->from, query->goal.to) != YARD_OK);
-        query->from_point = position_on(nav, query->from, &seed);
-        query->goal.point = position_on(nav, query->goal.to, &seed);
-    }
-}
-
-/* Means for a path. */
-typedef struct {
-    double seconds, cost, points;
-} tally;
-
-static tally find_all(rig *engine, const yard_path_query *queries, bool is_smooth)
-{
-    tally sum = {0};
-    const double began = cpu_now();
-    for (size_t i = 0; i < PAIRS; i++) {
-        yard_path_query query = queries[i];
-        query.has_positions = query.goal.has_positions = is_smooth;
-        query.output = is_smooth ? YARD_OUTPUT_SMOOTH : YARD_OUTPUT_WAYPOINTS;
-        const yard_path path = rig_path(engine, query);
-        sum.cost += path.cost;
-        sum.points += (double)path.point_count;
-    }
-    return (tally){(cpu_now() - began) / PAIRS, sum.cost / PAIRS, sum.points / PAIRS};
-}
+enum { TRIPS = 300, SIMULATED_SIDE = 512 };
 
 static void report(const char *name, const grid *map, yard_grid layout, double radius)
 {
@@ -64,14 +15,10 @@ static void report(const char *name, const grid *map, yard_grid layout, double r
     yard_snapshot *world = disc_world(&(disc_scene){map, layout, .radius = radius});
     rig_show(&engine, world);
     if (engine.nav->grid->component_tree->highest_cost > 0) {
-        yard_path_query queries[PAIRS];
-        tally best[2];
-        choose_pairs(&engine, queries);
-        for (int run = 0; run < 2 * RUNS; run++) {
-            const tally next = find_all(&engine, queries, run % 2);
-            if (run < 2 || next.seconds < best[run % 2].seconds)
-                best[run % 2] = next;
-        }
+        yard_path_query *trips = choose_trips(&engine, TRIPS, 1);
+        trip_means best[2];
+        time_trips(&engine, trips, TRIPS, best);
+        free(trips);
         printf("| %s | %s | %g | %.1f | %.1f | %.2f | %.4f | %.1f |\n", name,
                yard_grid_is_hex(layout) ? "hexes" : "squares", radius, best[0].seconds * 1e6,
                best[1].seconds * 1e6, best[1].seconds / best[0].seconds,
