@@ -1,10 +1,15 @@
 /* The near places are a union of discs, which may be many and large. So a box is halved only while
- * some disc's edge crosses it and none holds all of it. */
+ * some disc's edge crosses it and none holds all of it. That is done on each threat's own floor,
+ * and the places that its lines lead to across ramps are added one by one. */
 #include "maps/query/flee/threats.h"
 
 #include <stdlib.h>
 
 #include "maps/nav/line.h"
+#include "maps/nav/ramp_moves.h"
+#include "maps/nav/ramps_near.h"
+#include "maps/search/floor_distance.h"
+#include "maps/search/ramp_view.h"
 
 enum { GAP_NS = 10, BOX_NS = 40, CELL_NS = 10 };
 
@@ -32,7 +37,9 @@ static yard_threat threat_at(const yard_nav_grid *nav, const yard_goal *goal, si
 {
     yard_threat threat = {.cell = yard_nav_local(nav, yard_goal_cell(goal, index))};
     if (goal->has_positions)
-        threat.point = yard_point_local(nav, yard_goal_point(goal, index), true);
+        threat.point =
+            yard_point_on_floor(nav, yard_point_local(nav, yard_goal_point(goal, index), true),
+                                yard_floor_of(nav->floors, threat.cell));
     return threat;
 }
 
@@ -71,12 +78,29 @@ static double safe_gap(const yard_goal *goal)
     return distance * distance;
 }
 
+/* Of places on one floor, as seen from above. */
+static gaps gaps_from_above(const yard_nav_grid *nav, const yard_goal *goal, yard_threat threat,
+                            yard_rect box)
+{
+    const int32_t climb = yard_floor_of(nav->floors, threat.cell) -
+                          yard_floor_of(nav->floors, (yard_cell){box.x, box.y});
+    return gaps_of(nav->layout, goal, threat, yard_rect_raised(nav->floors, box, climb));
+}
+
 bool yard_one_threat_covers(const yard_nav_grid *nav, const yard_goal *goal, yard_rect places)
 {
+    const yard_cell first = {places.x, places.y};
+    const yard_cell anchor = {first.x + nav->shape.anchor, first.y + nav->shape.anchor};
+    if (!yard_share_floor(nav, first, (yard_cell){places.x, places.y + places.height - 1}))
+        return false;
     double safe = safe_gap(goal);
-    for (size_t i = 0; i < yard_goal_count(goal); i++)
-        if (gaps_of(nav->layout, goal, threat_at(nav, goal, i), places).max < safe)
+    for (size_t i = 0; i < yard_goal_count(goal); i++) {
+        const yard_threat threat = threat_at(nav, goal, i);
+        if (gaps_from_above(nav, goal, threat, places).max < safe &&
+            (yard_share_floor(nav, threat.cell, first) ||
+             (yard_rect_area(places) == 1 && yard_line_leads(nav->walls, threat.cell, anchor))))
             return true;
+    }
     return false;
 }
 
@@ -86,7 +110,26 @@ typedef struct {
     const yard_goal *goal;
     double safe_gap;
     yard_stop stop;
+    yard_threat threat; /* whose lines are being followed */
 } division;
+
+/* Floors are often mostly empty, so with several it leaves out the tiles that have no free cell. */
+static bool add_box(const division *work, yard_rect box)
+{
+    yard_cell_set *near = &work->threats->near;
+    if (!yard_meter(work->stop, yard_rect_area(box) / YARD_TILE * CELL_NS))
+        return false;
+    if (work->nav->floors.count == 1)
+        return yard_cell_set_add_rect(near, box, NULL, (yard_fixed_cost){0});
+    const yard_cell first = yard_tile_of((yard_cell){box.x, box.y});
+    for (yard_cell tile = first; tile.y * YARD_TILE < box.y + box.height; tile.y++)
+        for (tile.x = first.x; tile.x * YARD_TILE < box.x + box.width; tile.x++)
+            if (yard_nav_tile_at(work->nav, tile)->local_component_count > 0 &&
+                !yard_cell_set_add_rect(near, yard_rect_overlap(box, yard_tile_cells(tile)), NULL,
+                                        (yard_fixed_cost){0}))
+                return false;
+    return true;
+}
 
 /* The threats that can matter to the box are the candidates from `first` to before `end`. */
 static bool add_near(const division *work, yard_rect box, size_t first, size_t end)
@@ -100,8 +143,7 @@ static bool add_near(const division *work, yard_rect box, size_t first, size_t e
         yard_threat threat = threats->candidates.items[i];
         gaps apart = gaps_of(work->nav->layout, work->goal, threat, box);
         if (apart.max < work->safe_gap)
-            return yard_meter(work->stop, yard_rect_area(box) / YARD_TILE * CELL_NS) &&
-                   yard_cell_set_add_rect(&threats->near, box, NULL, (yard_fixed_cost){0});
+            return add_box(work, box);
         if (apart.min < work->safe_gap)
             threats->candidates.items[kept++] = threat;
     }
@@ -109,15 +151,59 @@ static bool add_near(const division *work, yard_rect box, size_t first, size_t e
                            add_near(work, yard_block_half(box, 1), end, kept));
 }
 
+static bool add_near_on_floor(const division *work, int32_t floor)
+{
+    yard_threats *threats = work->threats;
+    const size_t count = threats->centres.count;
+    if (!yard_meter(work->stop, count * GAP_NS) || !YARD_RESERVE(threats->candidates, 2 * count))
+        return false;
+    size_t end = count;
+    for (size_t i = 0; i < count; i++)
+        if (yard_floor_of(work->nav->floors, threats->candidates.items[i].cell) == floor)
+            threats->candidates.items[end++] = threats->candidates.items[i];
+    return add_near(work, yard_nav_floor_cells(work->nav, floor), count, end);
+}
+
+static bool add_if_near(void *context, yard_cell anchor)
+{
+    const division *work = context;
+    const yard_nav_grid *nav = work->nav;
+    const yard_cell place = {anchor.x - nav->shape.anchor, anchor.y - nav->shape.anchor};
+    return !yard_is_free(nav, place.x, place.y) ||
+           gaps_from_above(nav, work->goal, work->threat, yard_rect_of(place)).max >=
+               work->safe_gap ||
+           yard_cell_set_add(&work->threats->near, place);
+}
+
+/* The distance, with room for the unit's body, positions within cells and steps between hexes. */
+static double reach_of(const yard_nav_grid *nav, double distance)
+{
+    return (distance + 2 * yard_nav_unit_size(nav) + 2) / YARD_HEX_LINE_SPACING;
+}
+
+static bool add_near_across_ramps(division *work)
+{
+    const double reach = fmin(reach_of(work->nav, work->goal->distance), 4 * YARD_MAX_SIDE);
+    for (size_t i = 0; i < work->threats->centres.count; i++) {
+        work->threat = work->threats->candidates.items[i];
+        if (!yard_each_across_ramps(work->nav->walls, (yard_viewpoint){.cell = work->threat.cell},
+                                    (int64_t)(reach * reach), add_if_near, work, work->stop))
+            return false;
+    }
+    return true;
+}
+
 static bool add_avoided(yard_threats *threats, const yard_nav_grid *nav, yard_stop stop)
 {
     yard_footprint footprint;
     yard_footprint_make(&footprint, &nav->rules, nav->layout);
     for (size_t i = 0; i < threats->centres.count; i++) {
+        const yard_cell cell = threats->candidates.items[i].cell;
+        const bool is_by_ramp = yard_may_straddle_ramp(nav, cell);
         for (int number = 0; number < yard_footprint_count(&footprint); number++) {
-            yard_cell place =
-                yard_footprint_place(&footprint, threats->candidates.items[i].cell, number);
-            if (yard_is_free(nav, place.x, place.y) && !yard_cell_set_add(&threats->avoided, place))
+            yard_cell place = yard_footprint_place(&footprint, cell, number);
+            if ((!is_by_ramp || yard_place_over(nav, cell, &place)) &&
+                yard_is_free(nav, place.x, place.y) && !yard_cell_set_add(&threats->avoided, place))
                 return false;
         }
         if (!yard_meter(stop, (size_t)yard_footprint_count(&footprint) * CELL_NS))
@@ -131,13 +217,12 @@ static bool add_avoided(yard_threats *threats, const yard_nav_grid *nav, yard_st
 static size_t gather_chain(yard_threat *threats, size_t count, const yard_nav_grid *nav,
                            double distance, yard_cell from, yard_stop stop)
 {
-    /* It allows for the unit's body, for positions within cells, and for steps between hexes. */
-    double reach = 2 * (distance + 2 * yard_nav_unit_size(nav) + 2) / YARD_HEX_LINE_SPACING;
+    double reach = 2 * reach_of(nav, distance);
     size_t kept = 0;
     for (size_t followed = 0; kept < count; from = threats[followed++].cell) {
         for (size_t i = kept; i < count; i++) {
             yard_threat threat = threats[i];
-            if ((double)yard_gap(nav->layout, from, threat.cell) > reach * reach)
+            if ((double)yard_gap_from_above(nav, from, threat.cell) > reach * reach)
                 continue;
             threats[i] = threats[kept];
             threats[kept++] = threat;
@@ -172,8 +257,11 @@ bool yard_threats_begin(yard_threats *threats, const yard_nav_grid *nav, const y
 bool yard_threats_find_near(yard_threats *threats, const yard_nav_grid *nav, const yard_goal *goal,
                             yard_stop stop)
 {
-    return add_near(&(division){threats, nav, goal, safe_gap(goal), stop}, yard_nav_cells(nav), 0,
-                    threats->centres.count);
+    division work = {threats, nav, goal, safe_gap(goal), .stop = stop};
+    for (int32_t floor = 0; floor < nav->floors.count; floor++)
+        if (!add_near_on_floor(&work, floor))
+            return false;
+    return !yard_nav_has_ramps(nav) || add_near_across_ramps(&work);
 }
 
 typedef struct {
@@ -197,6 +285,16 @@ static bool visit_neighbours(void *work, yard_cell place)
     return true;
 }
 
+static bool visit_across_ramps(void *context, yard_cell place)
+{
+    const rim_visit *work = context;
+    for (unsigned rest = yard_nav_ramp_moves(work->nav, place); rest; rest &= rest - 1)
+        if (!visit_if_safe(work,
+                           yard_nav_neighbour(work->nav, place, (unsigned)__builtin_ctz(rest))))
+            return false;
+    return true;
+}
+
 bool yard_threats_each_on_rim(const yard_threats *threats, const yard_nav_grid *nav,
                               bool (*visit)(void *context, yard_cell place), void *context,
                               yard_stop stop)
@@ -206,5 +304,6 @@ bool yard_threats_each_on_rim(const yard_threats *threats, const yard_nav_grid *
     for (const yard_link_edge *edge = edges->items; edge < edges->items + edges->count; edge++)
         if (yard_cell_set_holds(&threats->near, edge->from) && !visit_if_safe(&work, edge->to))
             return false;
-    return yard_cell_set_each_on_rim(&threats->near, visit_neighbours, &work, stop);
+    return yard_cell_set_each_on_rim(&threats->near, visit_neighbours, &work, stop) &&
+           yard_cell_set_each_at_ramp(&threats->near, nav, visit_across_ramps, &work, stop);
 }

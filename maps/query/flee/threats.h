@@ -1,5 +1,6 @@
 /* What a unit flees from: a goal of the kind YARD_GOAL_AWAY, as sets of places. Finding them takes
- * time for the ground near the threats, not for the world. */
+ * time for the ground near the threats, not for the world. A place on another floor is near only if
+ * the line from the threat's cell leads to its anchor (floor_distance.h). */
 #pragma once
 #include "maps/nav/cell_set.h"
 #include "maps/query/goal/goal.h"
@@ -13,7 +14,7 @@ typedef struct {
 /* A zeroed one is ready, and can be used again. */
 typedef struct {
     yard_cell_list centres;             /* the places from which `partial` goes as far as it can */
-    yard_cell_set near;                 /* not far enough from some threat; free or not */
+    yard_cell_set near;                 /* not far enough from some threat; some are blocked */
     yard_cell_set avoided;              /* where the unit is on a threat's cell */
     YARD_ARRAY(yard_threat) candidates; /* all of them, and then scratch */
 } yard_threats;
