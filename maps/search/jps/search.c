@@ -8,6 +8,7 @@
 
 enum {
     FROM_START = YARD_DIRECTIONS,
+    BY_RAMP = 16, /* added to an arrival */
     EXPANSION_NS = 500,
     METERED_EXPANSIONS = 64,
     NODE_BITS = 24,
@@ -16,9 +17,11 @@ enum {
 
 typedef struct {
     yard_jump_search *memory;
-    const yard_jump_tile *const *tiles; /* of the start's floor, which stands in for floor 0 */
+    const yard_nav_grid *nav;
+    const yard_jump_tile *const *tiles;
     int32_t tiles_across;
     yard_cell goal;
+    int32_t goal_row;                  /* on the floor of the cells that are offered */
     int32_t goal_sees[YARD_STRAIGHTS]; /* the steps that can be taken from it */
     int64_t bound;                     /* no more expensive path is wanted */
     uint32_t parent;
@@ -50,18 +53,30 @@ UNROLLED int place_of(int32_t coordinate, int32_t step)
     return (step < 0 ? ~coordinate : coordinate) & (YARD_TILE - 1);
 }
 
+static yard_cell cell_of(const yard_jump_node *node)
+{
+    return (yard_cell){node->x, node->y};
+}
+
+static void aim_from(jumper *work, yard_cell cell)
+{
+    const yard_floors floors = work->nav->floors;
+    work->goal_row = yard_cell_on_floor(floors, work->goal, yard_floor_of(floors, cell)).y;
+}
+
 static void offer(jumper *work, yard_cell cell, int64_t cost, unsigned arrival)
 {
     yard_jump_search *memory = work->memory;
     int32_t across = abs(cell.x - work->goal.x);
-    int32_t down = abs(cell.y - work->goal.y);
+    int32_t down = abs(cell.y - work->goal_row);
     int64_t rest =
         (int64_t)yard_max(across, down) * YARD_STRAIGHT_FIXED_COST +
         (int64_t)yard_min(across, down) * (YARD_DIAGONAL_FIXED_COST - YARD_STRAIGHT_FIXED_COST);
     if (cost + rest > work->bound || work->out_of_memory)
         return;
     uint32_t number;
-    if (!yard_number_of(&memory->numbers, (uint32_t)(cell.y * YARD_MAX_SIDE + cell.x), &number) ||
+    const uint32_t key = (uint32_t)(cell.y * work->tiles_across * YARD_TILE + cell.x);
+    if (!yard_number_of(&memory->numbers, key, &number) ||
         !YARD_RESERVE(memory->nodes, (size_t)number + 1)) {
         work->out_of_memory = true;
         return;
@@ -69,11 +84,16 @@ static void offer(jumper *work, yard_cell cell, int64_t cost, unsigned arrival)
     if (number < memory->nodes.count && memory->nodes.items[number].cost <= cost)
         return;
     memory->nodes.count = memory->numbers.count;
-    memory->nodes.items[number] = (yard_jump_node){
-        cost, (int16_t)cell.x, (int16_t)cell.y, work->parent & 0x7FFFFFF, arrival & 0xF, false};
+    memory->nodes.items[number] = (yard_jump_node){cost,
+                                                   (uint32_t)cell.x & 0x1FFF,
+                                                   (uint32_t)cell.y & 0xFFFFF,
+                                                   work->parent & NODE_MASK,
+                                                   arrival & 0xF,
+                                                   arrival >= BY_RAMP,
+                                                   false};
     __builtin_prefetch(
         &tile_at(work, cell)->shape->moves[cell.y & (YARD_TILE - 1)][cell.x & (YARD_TILE - 1)]);
-    work->bound = rest ? work->bound : cost;
+    work->bound = rest || cell.y != work->goal.y ? work->bound : cost;
     work->is_too_large |= ((cost + rest) >> (64 - NODE_BITS) | number >> NODE_BITS) != 0;
     work->out_of_memory |= !yard_word_heap_push(
         &memory->open, (uint64_t)(cost + rest) << NODE_BITS | (~number & NODE_MASK));
@@ -161,11 +181,25 @@ static unsigned directions_from(const jumper *work, yard_cell at, unsigned moves
     return moves & wanted;
 }
 
+static void take_ramp_steps(jumper *work, yard_cell at, int64_t cost)
+{
+    const unsigned level = moves_in(tile_at(work, at), at);
+    for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
+        if (level >> direction & 1 || !yard_step_cost_sum(work->nav, at, direction))
+            continue;
+        const yard_cell next = yard_nav_neighbour(work->nav, at, direction);
+        aim_from(work, next);
+        offer(work, next, cost + yard_fixed_cost_weight(false, direction), BY_RAMP + direction);
+    }
+}
+
 static void expand(jumper *work, yard_jump_node node)
 {
-    yard_cell at = {node.x, node.y};
+    const yard_cell at = cell_of(&node);
     const yard_jump_tile *tile = tile_at(work, at);
-    unsigned directions = directions_from(work, at, moves_in(tile, at), node.arrival);
+    unsigned directions = directions_from(work, at, moves_in(tile, at),
+                                          node.came_by_ramp ? FROM_START : node.arrival);
+    aim_from(work, at);
 #pragma GCC unroll 8
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
         if (!(directions >> direction & 1))
@@ -175,6 +209,9 @@ static void expand(jumper *work, yard_jump_node node)
         else
             run_straight(work, tile, at, node.cost, direction);
     }
+    if (yard_nav_has_ramps(work->nav) &&
+        tile->shape->ramp_ends[at.y & (YARD_TILE - 1)] >> (at.x & (YARD_TILE - 1)) & 1)
+        take_ramp_steps(work, at, node.cost);
 }
 
 static int32_t steps_to_wall(const jumper *work, yard_cell at, unsigned direction)
@@ -197,8 +234,13 @@ static int32_t steps_to_wall(const jumper *work, yard_cell at, unsigned directio
 static void trace_back(const yard_jump_node *nodes, uint32_t number, yard_run_path *backwards)
 {
     for (; number != 0; number = nodes[number].parent) {
-        const yard_jump_node *parent = &nodes[nodes[number].parent];
-        yard_cell back = {parent->x - nodes[number].x, parent->y - nodes[number].y};
+        if (nodes[number].came_by_ramp) {
+            yard_run_path_add(backwards, yard_opposite(nodes[number].arrival), 1);
+            continue;
+        }
+        const yard_cell from = cell_of(&nodes[nodes[number].parent]);
+        const yard_cell to = cell_of(&nodes[number]);
+        const yard_cell back = {from.x - to.x, from.y - to.y};
         int32_t diagonal = yard_min(abs(back.x), abs(back.y));
         if (abs(back.x) != abs(back.y))
             yard_run_path_add(backwards, yard_opposite(nodes[number].arrival),
@@ -212,27 +254,24 @@ yard_status yard_jump_find(yard_jump_search *search, const yard_jump_table *jump
                            const yard_search_request *request, yard_run_path *backwards)
 {
     const yard_nav_grid *nav = jumps->grid;
-    const yard_cell goal = {request->goals->box.x, request->goals->box.y};
-    const int32_t floor = yard_floor_of(nav->floors, request->from);
-    if (floor != yard_floor_of(nav->floors, goal))
-        return YARD_OVER_BUDGET;
-    const yard_cell first_tile = yard_nav_tile_raised(nav, (yard_cell){0, 0}, floor);
     jumper work = {.memory = search,
-                   .tiles = jumps->tiles + yard_nav_tile_number(nav, first_tile),
+                   .nav = nav,
+                   .tiles = jumps->tiles,
                    .tiles_across = nav->world.width,
-                   .goal = yard_cell_raised(nav->floors, goal, -floor),
+                   .goal = {request->goals->box.x, request->goals->box.y},
                    .bound = request->budget.fixed / (2 * nav->component_tree->cheapest),
                    .out_of_memory = !yard_numbering_begin(&search->numbers)};
     search->nodes.count = search->open.count = 0;
     for (unsigned straight = 0; straight < YARD_STRAIGHTS; straight++)
         work.goal_sees[straight] = steps_to_wall(&work, work.goal, 2 * straight);
-    offer(&work, yard_cell_raised(nav->floors, request->from, -floor), 0, FROM_START);
+    aim_from(&work, request->from);
+    offer(&work, request->from, 0, FROM_START);
     for (size_t expansions = 1; search->open.count > 0 && !work.out_of_memory; expansions++) {
         if (expansions > request->max_expansions || work.is_too_large)
             return YARD_GAVE_UP;
         work.parent = ~(uint32_t)yard_word_heap_pop(&search->open) & NODE_MASK;
         yard_jump_node *node = &search->nodes.items[work.parent];
-        if (node->x == work.goal.x && node->y == work.goal.y) {
+        if (yard_cell_equal(cell_of(node), work.goal)) {
             yard_run_path_clear(backwards);
             trace_back(search->nodes.items, work.parent, backwards);
             return backwards->out_of_memory ? YARD_ERR_NOMEM : YARD_OK;

@@ -1,6 +1,7 @@
 /* Jump point search with precomputed jumps (JPS+): A* whose only nodes are jump points, for even
  * ground with diagonals. It takes one goal and no links. Ours also prunes intermediate jump points:
- * the cell where a diagonal run turns straight is never queued. */
+ * the cell where a diagonal run turns straight is never queued. A ramp step is an edge of its own,
+ * after which the search goes every way, as from its start. */
 #pragma once
 #include "maps/base/numbering.h"
 #include "maps/base/word_heap.h"
@@ -9,8 +10,7 @@
 
 typedef struct {
     int64_t cost; /* over cells of cost ½ */
-    int16_t x, y; /* on floor 0 */
-    uint32_t parent : 27, arrival : 4, is_closed : 1;
+    uint64_t x : 13, y : 20, parent : 24, arrival : 4, came_by_ramp : 1, is_closed : 1;
 } yard_jump_node;
 
 /* Scratch memory; a zeroed one is ready. */

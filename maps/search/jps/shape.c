@@ -9,12 +9,23 @@ enum { WINDOW_ROWS = YARD_TILE + 2, WINDOW_STRIDE = 40 };
 
 typedef struct {
     uint8_t moves[WINDOW_ROWS][WINDOW_STRIDE];
+    uint32_t ramp_ends[YARD_TILE];
 } window;
 
 /* For each direction and row of a window, a bit for each cell that has the move. */
 typedef struct {
     uint64_t rows[YARD_DIRECTIONS][WINDOW_ROWS];
 } boards;
+
+/* `ramps` are those of the tile that is so far to the left and above. */
+static void add_ramp_ends(window *near, const yard_tile_ramps *ramps, int left, int up)
+{
+    for (const yard_ramp_step *step = ramps->steps; step < ramps->steps + ramps->count; step++) {
+        const yard_cell at = yard_cell_at_index((yard_cell){-left, -up}, step->cell_index);
+        if (step->is_allowed && yard_rect_holds(yard_tile_cells((yard_cell){0, 0}), at))
+            near->ramp_ends[at.y] |= 1U << at.x;
+    }
+}
 
 static void read_window(window *near, const yard_nav_grid *nav, yard_cell tile)
 {
@@ -23,6 +34,8 @@ static void read_window(window *near, const yard_nav_grid *nav, yard_cell tile)
         for (int left = 0; left <= (tile.x > 0); left++) {
             const yard_nav_tile *nav_tile =
                 yard_nav_tile_at(nav, (yard_cell){tile.x - left, tile.y - up});
+            if (nav_tile->ramps)
+                add_ramp_ends(near, nav_tile->ramps, left, up);
             for (int y = up ? YARD_TILE - 1 : 0; y < YARD_SPAN; y++) {
                 uint8_t *restrict row = near->moves[1 + y - up * YARD_TILE];
                 const uint8_t *restrict moves = &nav_tile->moves[yard_cell_index(0, y)];
@@ -58,10 +71,10 @@ static uint32_t row_with(const boards *open, unsigned direction, int y, yard_cel
     return (uint32_t)(open->rows[direction][1 + y + offset.y] >> (1 + offset.x));
 }
 
-static uint32_t find_jump_points(const boards *open, unsigned direction, int y)
+static uint32_t find_jump_points(const boards *open, unsigned direction, int y, uint32_t ramp_ends)
 {
     const yard_cell here = {0, 0};
-    uint32_t forced = 0;
+    uint32_t forced = ramp_ends;
     for (int side = -1; side <= 1; side += 2) {
         uint32_t aside = row_with(open, yard_turned(direction, 2 * side), y, here);
         if (yard_is_diagonal(direction)) {
@@ -83,7 +96,7 @@ static void fill_direction(yard_jump_shape *shape, const boards *open, unsigned 
     uint32_t points[YARD_TILE];
     uint32_t walls[YARD_TILE];
     for (int y = 0; y < YARD_TILE; y++) {
-        points[y] = find_jump_points(open, direction, y);
+        points[y] = find_jump_points(open, direction, y, shape->ramp_ends[y]);
         walls[y] = ~row_with(open, direction, y, (yard_cell){0, 0});
     }
     if (yard_is_diagonal(direction)) {
@@ -120,6 +133,7 @@ const yard_jump_shape *yard_jump_shape_derive(yard_interner *interner, const yar
         return NULL;
     for (int y = 0; y < YARD_TILE; y++)
         memcpy(shape->moves[y], &near.moves[1 + y][1], YARD_TILE);
+    memcpy(shape->ramp_ends, near.ramp_ends, sizeof near.ramp_ends);
     shape->has_diagonal_points = false;
     boards open;
     split_by_direction(&open, &near);

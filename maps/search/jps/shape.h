@@ -1,6 +1,7 @@
 /* Where one tile's jump points are. A jump point is a cell at which a shortest path that takes its
  * diagonals first may have to turn. They are found from the allowed moves alone, so fences, large
- * units and the three rules that have diagonals need nothing of their own. */
+ * units and the three rules that have diagonals need nothing of their own. To a run, a ramp is a
+ * fence, and a cell with a ramp step is a jump point from every side. */
 #pragma once
 #include "maps/nav/grid.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     } lines[YARD_STRAIGHTS][YARD_TILE];
     /* By row, left to right. */
     uint32_t diagonal_walls[YARD_STRAIGHTS][YARD_TILE], diagonal_points[YARD_STRAIGHTS][YARD_TILE];
+    uint32_t ramp_ends[YARD_TILE];       /* the cells that have a ramp step */
     uint8_t moves[YARD_TILE][YARD_TILE]; /* those that leave the tile too */
 } yard_jump_shape;
 

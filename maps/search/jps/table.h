@@ -23,14 +23,13 @@ typedef struct {
     const yard_jump_tile *tiles[];   /* row by row */
 } yard_jump_table;
 
-/* Jump points rest on a plane, and on one diagonal rule for all obstacles, which a filtered grid
- * may not have. Building takes memory for every tile, so no stack may be larger than one floor can
- * be. */
+/* Jump points rest on one diagonal rule for all obstacles, which a filtered grid may not have.
+ * Building takes memory for every tile, so no stack may be larger than one floor can be. */
 static inline bool yard_jump_table_suits(const yard_nav_grid *nav)
 {
     const size_t max_tiles = (size_t)YARD_MAX_SIDE * YARD_MAX_SIDE / YARD_TILE_CELLS;
-    return !yard_nav_has_ramps(nav) && yard_nav_tile_count(nav) <= max_tiles &&
-           yard_nav_is_even(nav) && !yard_nav_is_hex(nav) && !nav->filter.apply &&
+    return yard_nav_tile_count(nav) <= max_tiles && yard_nav_is_even(nav) &&
+           !yard_nav_is_hex(nav) && !nav->filter.apply &&
            yard_nav_diagonal(nav) != YARD_DIAGONAL_NEVER;
 }
 
