@@ -1,7 +1,8 @@
 #include "maps/query/path/trace.h"
 
 #include "maps/nav/fixed_cost.h"
-#include "maps/nav/line_walk.h"
+#include "maps/nav/ramps_near.h"
+#include "maps/nav/surface_line.h"
 
 enum { PLACE_NS = 20, COVERED_NS = 3, NAME_NS = 10 };
 
@@ -32,16 +33,16 @@ static bool trace_runs(yard_cell_list *trace, const yard_nav_grid *nav, const ya
 static bool trace_lines(yard_cell_list *trace, const yard_nav_grid *nav, const yard_polyline *path,
                         yard_stop stop)
 {
-    if (!add_place(trace, nav, yard_plane_cell(nav->layout, path->items[0].point), stop))
+    if (!add_place(trace, nav, yard_place_under(nav, path->items[0].point), stop))
         return false;
     for (size_t i = 1; i < path->count; i++) {
         const yard_bend *to = &path->items[i];
         yard_point from = to->link_edge == YARD_WALKED ? to[-1].point : to->point;
-        yard_line_walk walk = yard_line_walk_begin(nav->layout, from, to->point);
+        yard_surface_walk walk = yard_surface_walk_begin(nav, from, to->point);
         do {
             if (!add_place(trace, nav, walk.cell, stop))
                 return false;
-        } while (yard_line_walk_next(&walk));
+        } while (yard_surface_walk_next(&walk));
     }
     return true;
 }
@@ -79,13 +80,29 @@ static void note_mask(void *context, const yard_mask *mask, yard_cell corner)
         work->has_failed |= !YARD_PUSH(work->masks, (placed_mask){mask, corner});
 }
 
-static bool covers(const yard_footprint *footprint, yard_cell place, placed_mask area)
+/* Those of every floor on which the unit can cover a cell from this tile. */
+static void find_masks(breach_search *work, yard_cell tile)
 {
-    yard_rect tile = yard_tile_cells(yard_tile_of(area.corner));
-    for (int number = 0; number < yard_footprint_count(footprint); number++) {
-        yard_cell cell = yard_footprint_cell(footprint, place, number);
+    const yard_nav_grid *nav = work->nav;
+    const yard_tile_ramps *ramps = yard_nav_tile_at(nav, tile)->ramps;
+    const yard_rect cells = yard_footprint_cover(&work->footprint, yard_tile_cells(tile));
+    work->masks.count = 0;
+    for (int32_t climb = ramps ? ramps->lowest : 0; climb <= (ramps ? ramps->highest : 0); climb++)
+        yard_overlay_each(nav->layers->overlay, nav->world,
+                          yard_rect_raised(nav->floors, cells, climb), note_mask, work);
+}
+
+static bool covers(const breach_search *work, yard_cell place, placed_mask area)
+{
+    const yard_floors floors = work->nav->floors;
+    const int32_t climb = yard_floor_of(floors, area.corner) - yard_floor_of(floors, place);
+    const yard_rect tile = yard_tile_cells(yard_tile_of(area.corner));
+    for (int number = 0; number < yard_footprint_count(&work->footprint); number++) {
+        const yard_cell part = yard_footprint_cell(&work->footprint, place, number);
+        const yard_cell cell = yard_cell_raised(floors, part, climb);
         if (yard_rect_holds(tile, cell) &&
-            area.mask->rows[cell.y - tile.y] >> (cell.x - tile.x) & 1)
+            area.mask->rows[cell.y - tile.y] >> (cell.x - tile.x) & 1 &&
+            yard_cell_equal(yard_unit_cell(work->nav, place, part), cell))
             return true;
     }
     return false;
@@ -115,7 +132,7 @@ static bool breach_at(breach_search *work, yard_cell place)
         placed_mask area = work->masks.items[i];
         if (!yard_meter(work->stop, (size_t)yard_footprint_count(&work->footprint) * COVERED_NS))
             return false;
-        if (!covers(&work->footprint, place, area))
+        if (!covers(work, place, area))
             continue;
         work->masks.items[i] = work->masks.items[--work->masks.count];
         if (!add_breach(work, (yard_breach){area.mask->feature->name,
@@ -137,10 +154,7 @@ bool yard_trace_breaches(yard_path_scratch *scratch, const yard_nav_grid *nav, y
         yard_cell place = scratch->trace.items[i];
         if (!yard_cell_equal(tile, yard_tile_of(place))) {
             tile = yard_tile_of(place);
-            work.masks.count = 0;
-            yard_overlay_each(nav->layers->overlay, nav->world,
-                              yard_footprint_cover(&work.footprint, yard_tile_cells(tile)),
-                              note_mask, &work);
+            find_masks(&work, tile);
         }
         work.has_failed |= !breach_at(&work, place);
     }
