@@ -26,7 +26,11 @@ void bench_march(const char *path);
 void bench_links(const char *path);
 void bench_any_angle(const char *path); /* a folder of lengths in the plane, beside such a folder */
 
-void bench_floors(const char *paths); /* of worlds or .scen files, between commas */
+void bench_floors(const char *paths);      /* of worlds or .scen files, between commas */
+void bench_floor_fields(const char *path); /* one of those */
+
+/* From such a path, or the simulated `estate` or `flat-estate`. The caller owns it. */
+yard_snapshot *read_world(const char *path);
 
 /* On simulated maps. */
 void bench_floor_count(const char *side);

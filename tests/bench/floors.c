@@ -18,7 +18,7 @@ typedef struct {
     rng random;
 } level;
 
-static yard_snapshot *read_world(const char *path)
+yard_snapshot *read_world(const char *path)
 {
     if (strstr(path, ".scen")) {
         scenario loaded = scenario_read(path);

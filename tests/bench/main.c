@@ -22,6 +22,8 @@ static const struct {
     {"floors",
      "WORLD,...   builds, paths, doors and excess on files, SCENs or the simulated `estate`",
      bench_floors},
+    {"floor-fields", "WORLD   time, memory and excess of fields on one of those",
+     bench_floor_fields},
     {"floor-count", "SIDE   time and memory of 1 to 64 full floors", bench_floor_count},
     {"floor-excess", "SEED   length of fast paths over simulated stairs", bench_floor_excess},
     {"exact", "FOLDER    jump points beside textbook A*, and their repair", bench_exact},

@@ -73,12 +73,13 @@ bool __wrap_yard_job_should_stop(void *context)
 
 static const struct row {
     const char *name, *job;
-    bool is_uneven, has_links, has_many_links;
+    bool is_uneven, has_links, has_many_links, has_floors;
 } rows[] = {
     {"fast path", .job = PATH},
     {"fast path by links", PATH, .is_uneven = true, .has_links = true},
     {"fast path by many links", PATH, .has_links = true, .has_many_links = true},
-    {"fast path by many near links", PATH, true, true, true},
+    {"fast path by many near links", PATH, .is_uneven = true, .has_links = true,
+     .has_many_links = true},
     {"path to any",
      "\"op\":\"path\",\"queries\":[{\"from\":[1,1],\"within\":5,\"to_any\":[[128,68],[90,9]]}]",
      .is_uneven = true},
@@ -141,6 +142,14 @@ static const struct row {
     {"exact field", FIELD ",\"mode\":\"exact\",\"partial\":true", .is_uneven = true},
     {"exact field by links", FIELD ",\"mode\":\"exact\"", .has_links = true},
     {"headings", .job = FIELD ",\"format\":\"heading\""},
+    {"field over floors", FIELD ",\"floor\":1", .has_links = true, .has_floors = true},
+    {"headings over floors", FIELD ",\"floor\":1,\"format\":\"heading\"", .has_floors = true},
+    {"partial field over floors",
+     "\"op\":\"field\",\"partial\":true,\"queries\":[{\"to\":[9,3,1]},{\"to\":[1,1,2]}]",
+     .has_floors = true},
+    {"flee field over floors",
+     "\"op\":\"field\",\"partial\":true,\"floor\":1,\"queries\":[{" THREATS ",\"distance\":20}]",
+     .has_floors = true},
     {"matrix", MATRIX, .is_uneven = true, .has_links = true},
     {"matrix by many links", MATRIX, .has_links = true, .has_many_links = true},
     {"exact matrix", .job = MATRIX ",\"mode\":\"exact\""},
@@ -175,6 +184,22 @@ static void edit(yard_engine *engine, const char *change)
     assert_true(yard_engine_edit(engine, body, NULL, 0).ok);
 }
 
+/* Replaces the world with two floors of this terrain, joined by a ramp, under an empty one. */
+static void stack_floors(yard_engine *engine, const uint8_t *terrain)
+{
+    uint8_t floors[3][WIDTH * HEIGHT] = {0};
+    for (int floor = 0; floor < 2; floor++)
+        memcpy(floors[floor], terrain, sizeof floors[floor]);
+    char body[128];
+    snprintf(body, sizeof body,
+             "{\"op\":\"world.create\",\"world\":\"w\",\"replace\":true,\"width\":%d,\"height\":%d,"
+             "\"floors\":3}",
+             WIDTH, HEIGHT);
+    assert_true(yard_engine_edit(engine, body, floors, sizeof floors).ok);
+    edit(engine, "{\"do\":\"ramp\",\"name\":\"r\",\"edges\":[[[4,2,0],[5,2,1]],[[4,3,0],[5,3,1]],[["
+                 "4,4,0],[5,4,1]]]}");
+}
+
 /* Clutter with two clear corners, and a block in the middle that has one free cell. */
 static yard_engine *create(const struct row *row)
 {
@@ -194,6 +219,8 @@ static yard_engine *create(const struct row *row)
                                              .terrain = terrain[0],
                                              .frame = YARD_UNIT_FRAME})
                     .ok);
+    if (row->has_floors)
+        stack_floors(engine, terrain[0]);
     edit(engine, "{\"do\":\"paint\",\"rect\":[58,28,12,12],\"terrain\":0},{\"do\":\"paint\","
                  "\"cells\":[[60,30]],\"terrain\":1}");
     for (int i = 0; row->has_links && i < (row->has_many_links ? MANY_LINKS : LINKS); i++) {
