@@ -352,10 +352,15 @@ def test_nearest(trial):
         bound = {"reachable_from": trial.written(trial.start)}
         for more, places in [({}, trial.unit.cost), (bound, trial.costs)]:
             result = trial.ask("nearest", [{"at": trial.written(at), **more}])[0]
-            found = math.inf
-            if "cell" in result:
-                found = distance(trial.unit, at, trial.cell(result["cell"]), strict=False)
-                assert as_cell(result["cell"]) in places and found < math.inf, (at, result)
+            cell = trial.cell(result["cell"])
+            found = distance(trial.unit, at, cell, strict=False)
+            assert cell in places, (at, result)
+            if found == math.inf:  # nothing is in range
+
+                def rank(c):
+                    return trial.grid.distance(at[:2], c[:2]), abs(c[2] - at[2]), c[2]
+
+                assert rank(cell) == min(map(rank, places)), (at, result)
             nearer = [c for c in places if trial.grid.distance(at[:2], c[:2]) < found - 1e-9]
             nearer.sort(key=lambda c: (c[2] != at[2], trial.grid.distance(at[:2], c[:2])))
             for place in nearer[:500]:

@@ -364,16 +364,23 @@ static void add_cell_rect(yard_text *text, const char *key, yard_rect rect)
     yard_add_numbers(text, key, (double[]){rect.x, rect.y, rect.width, rect.height}, 4);
 }
 
-void yard_add_rect(yard_text *text, const char *key, yard_rect rect)
+void yard_add_rect_items(yard_text *text, yard_rect rect)
 {
-    if (!text->world) {
-        add_cell_rect(text, key, rect);
+    if (text->world) {
+        yard_box box = yard_rect_to_world(text->world, rect);
+        add_measures(text, box.corner);
+        add_measures(text, box.size);
         return;
     }
-    yard_box box = yard_rect_to_world(text->world, rect);
+    const int32_t numbers[] = {rect.x, rect.y, rect.width, rect.height};
+    for (size_t i = 0; i < YARD_COUNT_OF(numbers); i++)
+        yard_add_integer(text, NULL, numbers[i]);
+}
+
+void yard_add_rect(yard_text *text, const char *key, yard_rect rect)
+{
     yard_begin_array(text, key);
-    add_measures(text, box.corner);
-    add_measures(text, box.size);
+    yard_add_rect_items(text, rect);
     yard_end_array(text);
 }
 

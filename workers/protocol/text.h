@@ -58,9 +58,10 @@ void yard_add_cells(yard_text *text, const char *key, const yard_absolute_cell *
                     size_t count);
 void yard_add_rect(yard_text *text, const char *key, yard_rect rect);
 
-/* The numbers of a point or cell, as items of an array that has others too. */
+/* The numbers of a point, cell or rect, as items of an array that has others too. */
 void yard_add_point_items(yard_text *text, yard_absolute_point point);
 void yard_add_cell_items(yard_text *text, yard_absolute_cell cell);
+void yard_add_rect_items(yard_text *text, yard_rect rect);
 
 /* The `region` of a grid of values. In world coordinates it adds what is needed to index them. */
 void yard_add_region(yard_text *text, yard_rect region, int32_t floor);

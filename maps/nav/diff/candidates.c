@@ -8,26 +8,57 @@
 enum { LISTED_TILE_NS = 50, SCANNED_TILE_NS = 600, MASK_NS = 50 };
 
 typedef struct {
-    const yard_feature *profiles[2];
-    yard_block world;
+    yard_diff_side sides[2];
+    yard_floors floors;
+    yard_block world, columns; /* the tiles of the stack, and of floor 0 */
     yard_stop stop;
     yard_tile_set *tiles;
     bool is_repriced[YARD_TERRAINS];
+    bool out_of_memory;
 } finder;
 
-/* With the tiles around it, where a large unit or a wall margin reaches into it. */
-static void add(const finder *self, yard_cell tile)
+void yard_tile_set_clear(yard_tile_set *set)
 {
-    yard_block near = yard_rect_overlap(yard_rect_grown(yard_rect_of(tile), 1), self->world);
-    for (int32_t y = near.y; y < near.y + near.height; y++) {
-        for (int32_t x = near.x; x < near.x + near.width; x++) {
+    for (int32_t floor = 0; floor < YARD_MAX_FLOORS; floor++)
+        free(set->floors[floor]);
+    *set = (yard_tile_set){0};
+}
+
+static void add_block(finder *self, yard_block block, int32_t floor)
+{
+    yard_floor_tiles **tiles = &self->tiles->floors[floor];
+    if (!*tiles && !(*tiles = calloc(1, sizeof **tiles))) {
+        self->out_of_memory = true;
+        return;
+    }
+    for (int32_t y = block.y; y < block.y + block.height; y++) {
+        for (int32_t x = block.x; x < block.x + block.width; x++) {
             int32_t number = y * YARD_MAX_TILES_A_SIDE + x;
-            self->tiles->words[number / 64] |= UINT64_C(1) << number % 64;
+            (*tiles)->words[number / 64] |= UINT64_C(1) << number % 64;
         }
     }
 }
 
-static bool add_edited(const finder *self, const yard_layers *before, const yard_layers *after)
+/* A tile of the stack, with those around it where a large unit or a wall margin reaches into it,
+ * from its own floor or across ramps. */
+static void add(finder *self, yard_cell tile)
+{
+    const int32_t floor = yard_floor_of(self->floors, (yard_cell){0, tile.y * YARD_TILE});
+    tile.y -= floor * (self->floors.pitch / YARD_TILE);
+    if (!yard_rect_holds(self->columns, tile))
+        return;
+    const yard_block near =
+        yard_rect_overlap(yard_rect_grown(yard_rect_of(tile), 1), self->columns);
+    const yard_rect bounds = yard_snapshot_bounds(self->sides[1].world);
+    yard_rect cells = yard_block_cells(near);
+    cells.x += bounds.x;
+    cells.y += bounds.y;
+    for (uint64_t rest = yard_diff_joined_floors(self->sides, cells, floor, self->stop); rest;
+         rest &= rest - 1)
+        add_block(self, near, __builtin_ctzll(rest));
+}
+
+static bool add_edited(finder *self, const yard_layers *before, const yard_layers *after)
 {
     yard_tile_list edited = {0};
     size_t unshared = 0;
@@ -44,8 +75,8 @@ static bool add_edited(const finder *self, const yard_layers *before, const yard
 
 static bool find_repriced_terrain(finder *self)
 {
-    const uint16_t *before = self->profiles[0]->costs;
-    const uint16_t *after = self->profiles[1]->costs;
+    const uint16_t *before = self->sides[0].profile->costs;
+    const uint16_t *after = self->sides[1].profile->costs;
     bool has_any = false;
     for (int terrain = 0; terrain < YARD_TERRAINS; terrain++)
         has_any |= self->is_repriced[terrain] =
@@ -53,7 +84,7 @@ static bool find_repriced_terrain(finder *self)
     return has_any;
 }
 
-static bool add_repriced(const finder *self, const yard_terrain *terrain, yard_block block)
+static bool add_repriced(finder *self, const yard_terrain *terrain, yard_block block)
 {
     if (!yard_block_is_tile(block))
         return add_repriced(self, terrain->halves[0], yard_block_half(block, 0)) &&
@@ -68,10 +99,10 @@ static bool add_repriced(const finder *self, const yard_terrain *terrain, yard_b
 
 static void add_if_retagged(void *context, const yard_mask *mask, yard_cell corner)
 {
-    const finder *self = context;
+    finder *self = context;
     yard_meter_only(self->stop, MASK_NS);
-    if (yard_feature_acts_on(mask->feature, self->profiles[0]) !=
-        yard_feature_acts_on(mask->feature, self->profiles[1]))
+    if (yard_feature_acts_on(mask->feature, self->sides[0].profile) !=
+        yard_feature_acts_on(mask->feature, self->sides[1].profile))
         add(self, yard_tile_of(corner));
 }
 
@@ -79,17 +110,21 @@ bool yard_diff_candidates(yard_diff_side before, yard_diff_side after, yard_stop
                           yard_tile_set *tiles)
 {
     const yard_layers *layers = &after.world->layers;
-    finder self = {
-        {before.profile, after.profile}, yard_block_covering(layers->bounds), stop, .tiles = tiles};
+    finder self = {{before, after},
+                   layers->floors,
+                   yard_layers_block(layers),
+                   yard_block_covering(layers->bounds),
+                   stop,
+                   .tiles = tiles};
     if (memcmp(&before.profile->traits, &after.profile->traits, sizeof(yard_traits)) != 0) {
-        for (yard_cell tile = {0, 0}; tile.y < self.world.height; tile.y++)
-            for (tile.x = 0; tile.x < self.world.width; tile.x++)
-                add(&self, tile);
-        return true;
+        for (int32_t floor = 0; floor < self.floors.count; floor++)
+            add_block(&self, self.columns, floor);
+        return !self.out_of_memory;
     }
     if (strcmp(before.profile->tags, after.profile->tags) != 0)
         yard_overlay_each(layers->overlay, self.world, yard_block_cells(self.world),
                           add_if_retagged, &self);
     return add_edited(&self, &before.world->layers, layers) &&
-           (!find_repriced_terrain(&self) || add_repriced(&self, layers->terrain, self.world));
+           (!find_repriced_terrain(&self) || add_repriced(&self, layers->terrain, self.world)) &&
+           !self.out_of_memory;
 }

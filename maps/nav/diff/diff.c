@@ -12,6 +12,7 @@ enum {
     FIRST_SHIFT = 2, /* cells that differ are boxed in buckets of 4 x 4, unless there are many */
     LINK_NS = 300,
     SHARED_LINK_NS = 20,
+    BLANK_TILE_NS = 1000,
 };
 
 /* Cells are absolute here, since the two sides may have different origins. */
@@ -21,37 +22,54 @@ typedef struct {
     int32_t size; /* of the larger unit */
     bool has_positions;
     yard_rect extent;     /* around both worlds */
+    int32_t floors;       /* of the one that has more */
     bool has_same_bounds; /* then only `candidates` can differ, and otherwise any tile */
     yard_tile_set candidates;
     yard_rule_changes changes; /* for the variant in hand */
     bool ignores_costs;
     yard_rect reach; /* the places that a cell which differs acts on, from that cell */
-    yard_rect_cover cover;
     bool is_cheaper;
+    yard_stop stop;
+    yard_rect_cover covers[]; /* by floor */
 } comparison;
 
-/* Charges for some work, and for reading this many rasters of each side. */
+/* Charges for some work, and for reading this many rasters of each side. False too if memory ran
+ * out for those. */
 static bool meter(const comparison *self, size_t ns, size_t rasters)
 {
-    return yard_meter(self->cover.stop, ns + rasters * (yard_diff_raster_ns(&self->before) +
-                                                        yard_diff_raster_ns(&self->after)));
+    return !self->before.out_of_memory && !self->after.out_of_memory &&
+           yard_meter(self->stop, ns + rasters * (yard_diff_raster_ns(&self->before) +
+                                                  yard_diff_raster_ns(&self->after)));
 }
 
-static bool add_cells(comparison *self, yard_rect cells)
+static bool add_places(comparison *self, yard_rect places, yard_cell anchor, int32_t floor)
+{
+    const yard_rect bounds = self->after.layers->bounds;
+    places = yard_rect_overlap(places, self->extent);
+    return yard_rect_empty(places) ||
+           yard_rect_cover_add(&self->covers[floor],
+                               (yard_cell){anchor.x - bounds.x, anchor.y - bounds.y}, places);
+}
+
+/* Where there is a ramp among the places that they act on, or under a body there, some of those
+ * are on other floors. */
+static bool add_cells(comparison *self, yard_rect cells, int32_t floor)
 {
     yard_rect reach = self->reach;
     yard_rect places = {cells.x + reach.x, cells.y + reach.y, cells.width + reach.width - 1,
                         cells.height + reach.height - 1};
-    yard_cell anchor = {cells.x - self->after.layers->bounds.x,
-                        cells.y - self->after.layers->bounds.y};
-    places = yard_rect_overlap(places, self->extent);
-    return yard_rect_empty(places) || yard_rect_cover_add(&self->cover, anchor, places);
+    const yard_rect under = yard_rect_grown(places, self->size - 1);
+    for (uint64_t rest = yard_diff_joined_floors(self->sides, under, floor, self->stop); rest;
+         rest &= rest - 1)
+        if (!add_places(self, places, (yard_cell){cells.x, cells.y}, __builtin_ctzll(rest)))
+            return false;
+    return true;
 }
 
 /* Adds the box around the marked cells of each bucket in a tile. */
-static bool add_marked(comparison *self, yard_cell corner, const uint32_t rows[YARD_TILE])
+static bool add_marked(comparison *self, yard_absolute_cell corner, const uint32_t rows[YARD_TILE])
 {
-    int side_cells = 1 << yard_min((int32_t)self->cover.shift, YARD_TILE_SHIFT);
+    int side_cells = 1 << yard_min((int32_t)self->covers[corner.floor].shift, YARD_TILE_SHIFT);
     uint32_t bucket_columns = (uint32_t)((UINT64_C(1) << side_cells) - 1);
     for (int top = 0; top < YARD_TILE; top += side_cells) {
         for (int left = 0; left < YARD_TILE; left += side_cells) {
@@ -64,7 +82,7 @@ static bool add_marked(comparison *self, yard_cell corner, const uint32_t rows[Y
                 box = yard_rect_around(box, (yard_rect){corner.x + first, corner.y + y,
                                                         32 - __builtin_clz(row) - first, 1});
             }
-            if (!yard_rect_empty(box) && !add_cells(self, box))
+            if (!yard_rect_empty(box) && !add_cells(self, box, corner.floor))
                 return false;
         }
     }
@@ -72,10 +90,14 @@ static bool add_marked(comparison *self, yard_cell corner, const uint32_t rows[Y
 }
 
 /* Tiles are counted from the later world's top-left cell, and may lie outside it. */
-static bool compare_tile(comparison *self, yard_cell tile)
+static bool compare_tile(comparison *self, yard_cell tile, int32_t floor)
 {
     yard_rect bounds = self->after.layers->bounds;
-    yard_cell corner = {bounds.x + tile.x * YARD_TILE, bounds.y + tile.y * YARD_TILE};
+    yard_absolute_cell corner = {bounds.x + tile.x * YARD_TILE, bounds.y + tile.y * YARD_TILE,
+                                 floor};
+    if (self->floors > 1 && yard_diff_raster_is_blank(&self->before, corner) &&
+        yard_diff_raster_is_blank(&self->after, corner))
+        return meter(self, BLANK_TILE_NS, 0);
     yard_cost_raster before;
     yard_cost_raster after;
     yard_diff_read_raster(&self->before, corner, &before);
@@ -89,42 +111,55 @@ static bool compare_tile(comparison *self, yard_cell tile)
     return add_marked(self, corner, found.rows) && meter(self, 0, 1);
 }
 
-static bool compare_candidates(comparison *self)
+static bool compare_candidates(comparison *self, int32_t floor)
 {
-    for (int word = 0; word < (int)YARD_COUNT_OF(self->candidates.words); word++) {
-        for (uint64_t rest = self->candidates.words[word]; rest; rest &= rest - 1) {
+    const yard_floor_tiles *tiles = self->candidates.floors[floor];
+    for (int word = 0; tiles && word < (int)YARD_COUNT_OF(tiles->words); word++) {
+        for (uint64_t rest = tiles->words[word]; rest; rest &= rest - 1) {
             int number = word * 64 + __builtin_ctzll(rest);
-            if (!compare_tile(self, (yard_cell){number % YARD_MAX_TILES_A_SIDE,
-                                                number / YARD_MAX_TILES_A_SIDE}))
+            if (!compare_tile(
+                    self,
+                    (yard_cell){number % YARD_MAX_TILES_A_SIDE, number / YARD_MAX_TILES_A_SIDE},
+                    floor))
                 return false;
         }
     }
     return true;
 }
 
-static bool compare_block(comparison *self, yard_block block, yard_block skipped)
+static bool compare_block(comparison *self, int32_t floor, yard_block block, yard_block skipped)
 {
     for (yard_cell tile = {0, block.y}; tile.y < block.y + block.height; tile.y++)
         for (tile.x = block.x; tile.x < block.x + block.width; tile.x++)
-            if (!yard_rect_holds(skipped, tile) && !compare_tile(self, tile))
+            if (!yard_rect_holds(skipped, tile) && !compare_tile(self, tile, floor))
                 return false;
     return true;
 }
 
-static bool compare_tiles(comparison *self)
+static bool compare_floor(comparison *self, int32_t floor)
 {
     yard_rect earlier = self->before.layers->bounds;
     yard_rect later = self->after.layers->bounds;
     yard_block world = yard_block_covering(later);
     earlier.x -= later.x;
     earlier.y -= later.y;
-    bool ok = self->has_same_bounds ? compare_candidates(self)
-                                    : compare_block(self, world, (yard_block){0}) &&
-                                          compare_block(self, yard_block_touching(earlier), world);
+    bool ok = self->has_same_bounds
+                  ? compare_candidates(self, floor)
+                  : compare_block(self, floor, world, (yard_block){0}) &&
+                        compare_block(self, floor, yard_block_touching(earlier), world);
     /* The world's top and left edges are walls too, and no tile's cell lies outside them. */
-    return ok && (!self->changes.radius ||
-                  (compare_block(self, (yard_block){-1, 0, 1, world.height}, (yard_block){0}) &&
-                   compare_block(self, (yard_block){0, -1, world.width, 1}, (yard_block){0})));
+    return ok &&
+           (!self->changes.radius ||
+            (compare_block(self, floor, (yard_block){-1, 0, 1, world.height}, (yard_block){0}) &&
+             compare_block(self, floor, (yard_block){0, -1, world.width, 1}, (yard_block){0})));
+}
+
+static bool compare_tiles(comparison *self)
+{
+    for (int32_t floor = 0; floor < self->floors; floor++)
+        if (!compare_floor(self, floor))
+            return false;
+    return true;
 }
 
 static void open_readers(comparison *self, yard_nav_variant variant)
@@ -189,7 +224,8 @@ static bool may_differ_at(const comparison *self, yard_absolute_cell cell)
     yard_rect bounds = self->after.layers->bounds;
     return !self->has_same_bounds ||
            yard_tile_set_has(&self->candidates,
-                             yard_tile_of((yard_cell){cell.x - bounds.x, cell.y - bounds.y}));
+                             yard_tile_of((yard_cell){cell.x - bounds.x, cell.y - bounds.y}),
+                             cell.floor);
 }
 
 /* Whether a link that both sides have is sure to work alike on them. */
@@ -218,9 +254,11 @@ static bool compare_link(void *context, const yard_feature *link)
         differs |= earlier != later;
         self->is_cheaper |= later < earlier;
     }
-    for (int end = 0; differs && end < 2; end++)
-        if (!add_cells(self, yard_rect_of(yard_coordinates(ends[end]))))
+    for (int end = 0; differs && end < 2; end++) {
+        const yard_cell at = yard_coordinates(ends[end]);
+        if (!add_places(self, yard_rect_of(at), at, ends[end].floor))
             return false;
+    }
     return meter(self, LINK_NS, is_same ? 0 : 4);
 }
 
@@ -245,7 +283,6 @@ static bool compare_links(comparison *self)
 {
     const yard_name_map *earlier = self->before.layers->features[YARD_LINK];
     const yard_name_map *later = self->after.layers->features[YARD_LINK];
-    self->reach = (yard_rect){0, 0, 1, 1};
     if (earlier == later)
         return yard_name_map_each(later, compare_shared_link, self);
     return yard_name_map_each(later, compare_link, self) &&
@@ -276,6 +313,34 @@ static bool have_same_cells(const yard_layers *a, const yard_layers *b)
            a->frame.offset.x == b->frame.offset.x && a->frame.offset.y == b->frame.offset.y;
 }
 
+/* Each floor may have as many rects as the others leave room for. */
+static bool list_rects(comparison *self, yard_diff *diff)
+{
+    yard_rect_list own = {0};
+    bool ok = true;
+    size_t max = YARD_MAX_DIFF_RECTS;
+    do {
+        diff->rects.count = 0;
+        for (int32_t floor = 0; ok && floor < self->floors; floor++) {
+            ok = yard_rect_cover_finish(&self->covers[floor], max, &own);
+            for (size_t i = 0; ok && i < own.count; i++)
+                ok = YARD_PUSH(diff->rects, (yard_floor_rect){own.items[i], floor});
+        }
+        max /= 2;
+    } while (ok && diff->rects.count > YARD_MAX_DIFF_RECTS);
+    free(own.items);
+    return ok;
+}
+
+yard_status yard_diff_add_all(yard_diff *diff, yard_rect cells, int32_t floors)
+{
+    diff->is_cheaper = true;
+    for (int32_t floor = 0; floor < floors; floor++)
+        if (!YARD_PUSH(diff->rects, (yard_floor_rect){cells, floor}))
+            return YARD_ERR_NOMEM;
+    return YARD_OK;
+}
+
 yard_status yard_diff_find(yard_diff_side before, yard_diff_side after, bool has_positions,
                            yard_stop stop, yard_diff *diff)
 {
@@ -284,12 +349,10 @@ yard_status yard_diff_find(yard_diff_side before, yard_diff_side after, bool has
     yard_rect extent = yard_rect_around(earlier->bounds, later->bounds);
     const yard_unit_shape shapes[2] = {yard_unit_shape_of(before.profile, earlier->grid),
                                        yard_unit_shape_of(after.profile, later->grid)};
-    if (!have_same_cells(earlier, later) || (has_positions && shapes[0].inset != shapes[1].inset)) {
-        diff->is_cheaper = true;
-        extent = yard_rect_around(extent, reframed(earlier, later));
-        return YARD_PUSH(diff->rects, extent) ? YARD_OK : YARD_ERR_NOMEM;
-    }
-    comparison *self = calloc(1, sizeof *self);
+    const int32_t floors = yard_max(earlier->floors.count, later->floors.count);
+    if (!have_same_cells(earlier, later) || (has_positions && shapes[0].inset != shapes[1].inset))
+        return yard_diff_add_all(diff, yard_rect_around(extent, reframed(earlier, later)), floors);
+    comparison *self = calloc(1, sizeof *self + (size_t)floors * sizeof *self->covers);
     if (!self)
         return YARD_ERR_NOMEM;
     self->sides[0] = before;
@@ -299,17 +362,23 @@ yard_status yard_diff_find(yard_diff_side before, yard_diff_side after, bool has
     int32_t inset = has_positions ? (int32_t)ceil(shapes[1].inset) : 0;
     self->extent = (yard_rect){extent.x - inset, extent.y - inset, extent.width + inset,
                                extent.height + inset};
-    self->has_same_bounds = memcmp(&earlier->bounds, &later->bounds, sizeof(yard_rect)) == 0;
-    self->cover = (yard_rect_cover){FIRST_SHIFT, .stop = stop};
+    self->has_same_bounds = memcmp(&earlier->bounds, &later->bounds, sizeof(yard_rect)) == 0 &&
+                            earlier->floors.count == later->floors.count;
+    self->floors = floors;
+    self->stop = stop;
+    for (int32_t floor = 0; floor < floors; floor++)
+        self->covers[floor] = (yard_rect_cover){FIRST_SHIFT, .stop = stop};
     const yard_traits *was = &before.profile->traits;
     const yard_traits *is = &after.profile->traits;
     bool ok =
         (!self->has_same_bounds || yard_diff_candidates(before, after, stop, &self->candidates)) &&
         compare_costs(self, was, is) && compare_links(self) && compare_margins(self, was, is) &&
         compare_walls(self, was, is) && compare_ground(self, is, shapes[1].inset) &&
-        yard_rect_cover_finish(&self->cover, YARD_MAX_DIFF_RECTS, &diff->rects);
+        list_rects(self, diff);
     diff->is_cheaper = self->is_cheaper;
-    free(self->cover.parts.items);
+    for (int32_t floor = 0; floor < floors; floor++)
+        free(self->covers[floor].parts.items);
+    yard_tile_set_clear(&self->candidates);
     free(self);
     return ok ? YARD_OK : yard_failure(stop);
 }

@@ -37,7 +37,31 @@ static bool has_wall_face_in_square(const yard_cost_raster *raster, int index)
 static bool are_equal(const yard_cost_raster *a, const yard_cost_raster *b)
 {
     return a->diagonal == b->diagonal && memcmp(a->cost, b->cost, sizeof a->cost) == 0 &&
-           memcmp(a->flags, b->flags, sizeof a->flags) == 0;
+           memcmp(a->flags, b->flags, sizeof a->flags) == 0 && a->is_near_ramp == b->is_near_ramp &&
+           (!a->is_near_ramp || memcmp(&a->ramps, &b->ramps, sizeof a->ramps) == 0);
+}
+
+/* 0 unless the step is allowed and changes floor. */
+static int climb_of(const yard_cost_raster *raster, int index, unsigned direction)
+{
+    return raster->is_near_ramp && raster->ramps.allowed[index] >> direction & 1
+               ? raster->ramps.climbs[index][direction]
+               : 0;
+}
+
+static void compare_ramp_steps(const yard_cost_raster *before, const yard_cost_raster *after,
+                               yard_raster_difference *found)
+{
+    for (int i = 0; i < YARD_NAV_TILE_CELLS; i++) {
+        for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
+            const int climb = climb_of(after, i, direction);
+            if (climb == climb_of(before, i, direction))
+                continue;
+            found->rows[yard_min(i / YARD_SPAN, YARD_TILE - 1)] |=
+                1U << yard_min(i % YARD_SPAN, YARD_TILE - 1);
+            found->is_cheaper |= climb != 0;
+        }
+    }
 }
 
 yard_raster_difference yard_rasters_compare(const yard_cost_raster *before,
@@ -72,6 +96,8 @@ yard_raster_difference yard_rasters_compare(const yard_cost_raster *before,
             found.is_cheaper |= (has & ~had) || is_recharged;
         }
     }
+    if (before->is_near_ramp || after->is_near_ramp)
+        compare_ramp_steps(before, after, &found);
     return found;
 }
 

@@ -17,5 +17,5 @@ typedef struct {
 yard_raster_difference yard_rasters_compare(const yard_cost_raster *before,
                                             const yard_cost_raster *after, yard_rule_changes rules);
 
-/* Leaves only which cells are blocked, and the fences. */
+/* Leaves only which cells are blocked, the fences and the ramps. */
 void yard_raster_keep_walls(yard_cost_raster *raster);
