@@ -2,9 +2,11 @@
 
 #include <stdlib.h>
 
+#include "maps/nav/ramps_near.h"
+
 enum { PROBES = 4 };
 
-bool yard_nav_may_have_ramp_in(const yard_nav_grid *nav, yard_rect cells)
+static bool has_tile_with_ramp(const yard_nav_grid *nav, yard_rect cells)
 {
     const yard_rect inside = yard_rect_overlap(cells, yard_nav_cells(nav));
     if (yard_rect_area(inside) == 0)
@@ -20,7 +22,7 @@ bool yard_nav_may_have_ramp_in(const yard_nav_grid *nav, yard_rect cells)
 static bool may_be_by_ramp(const yard_nav_grid *nav, yard_cell cell, int32_t steps)
 {
     return yard_nav_has_ramps(nav) &&
-           yard_nav_may_have_ramp_in(nav, yard_rect_grown(yard_rect_of(cell), steps));
+           has_tile_with_ramp(nav, yard_rect_grown(yard_rect_of(cell), steps));
 }
 
 bool yard_line_may_meet_ramp(const yard_nav_grid *nav, yard_segment level, double reach)
@@ -33,20 +35,11 @@ bool yard_line_may_meet_ramp(const yard_nav_grid *nav, yard_segment level, doubl
     for (int32_t i = 1; i <= parts; i++) {
         const yard_rect next =
             yard_rect_of(yard_plane_cell(nav->layout, yard_segment_at(level, (double)i / parts)));
-        if (yard_nav_may_have_ramp_in(nav, yard_rect_grown(yard_rect_around(last, next), steps)))
+        if (has_tile_with_ramp(nav, yard_rect_grown(yard_rect_around(last, next), steps)))
             return true;
         last = next;
     }
     return false;
-}
-
-/* False if the side is closed. */
-static inline bool cross(const yard_nav_grid *nav, yard_cell *cell, unsigned direction)
-{
-    const int32_t climb = yard_step_climb(nav, *cell, direction);
-    *cell = yard_cell_raised(nav->floors, yard_cell_moved(*cell, direction, 1),
-                             climb == YARD_CLOSED_SIDE ? 0 : climb);
-    return climb != YARD_CLOSED_SIDE;
 }
 
 /* One of the two ways past a corner, which is better the more it scores. */
@@ -57,9 +50,9 @@ typedef struct {
 
 static way_round go_round(const yard_nav_grid *nav, yard_cell from, unsigned first, unsigned second)
 {
-    const bool is_open = cross(nav, &from, first);
+    const bool is_open = yard_nav_cross(nav, &from, first);
     const bool is_free = yard_is_free(nav->walls, from.x, from.y);
-    if (!is_open || !cross(nav, &from, second))
+    if (!is_open || !yard_nav_cross(nav, &from, second))
         return (way_round){from, 0};
     return (way_round){from, 1 + is_free + 2 * yard_is_free(nav->walls, from.x, from.y)};
 }
@@ -76,7 +69,7 @@ static inline passage passage_to(const yard_nav_grid *nav, yard_cell from, yard_
         return (passage){
             {go_round(nav, from, sides[0], sides[1]), go_round(nav, from, sides[1], sides[0])}};
     }
-    const bool is_open = direction == YARD_DIRECTIONS || cross(nav, &from, direction);
+    const bool is_open = direction == YARD_DIRECTIONS || yard_nav_cross(nav, &from, direction);
     return (passage){{{from, is_open}, {from, is_open}}};
 }
 
@@ -157,7 +150,7 @@ static yard_cell cell_meant(const yard_nav_grid *nav, const yard_nav_grid *grid,
 static yard_cell pass_through(const yard_nav_grid *walls, yard_cell from, unsigned direction)
 {
     yard_cell to = from;
-    if (cross(walls, &to, direction))
+    if (yard_nav_cross(walls, &to, direction))
         return to;
     for (int32_t i = 0; i < walls->floors.count; i++) {
         const int32_t climb = yard_step_climb(walls, to, yard_opposite(direction));

@@ -45,9 +45,6 @@ static inline yard_segment yard_centre_line(const yard_nav_grid *nav, yard_segme
     return (yard_segment){yard_unit_centre_at(nav, line.from), yard_unit_centre_at(nav, line.to)};
 }
 
-/* False if no ramp or closed side is among some cells. It looks at whole tiles. */
-bool yard_nav_may_have_ramp_in(const yard_nav_grid *nav, yard_rect cells);
-
 /* False if no ramp or closed side of its floor is within `reach` of a level line. It looks at whole
  * tiles. */
 bool yard_line_may_meet_ramp(const yard_nav_grid *nav, yard_segment level, double reach);

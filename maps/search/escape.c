@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "maps/base/order.h"
+#include "maps/nav/ramps_near.h"
 #include "maps/nav/surface_line.h"
 
 enum { SIXTHS = 6, CELL_NS = 20, FENCE_NS = 3, LISTED_FENCE_NS = 200, WALKED_CELL_NS = 30 };
@@ -114,8 +115,7 @@ static void list_fences(exit_search *search, yard_rect exits)
     search->window = yard_rect_grown(yard_rect_around(exits, yard_rect_of(search->start)),
                                      yard_nav_unit_size(nav) + 1);
     escape->fences.count = 0;
-    search->is_by_ramp =
-        yard_nav_has_ramps(nav) && yard_nav_may_have_ramp_in(nav->walls, search->window);
+    search->is_by_ramp = yard_nav_has_ramp_in(nav->walls, search->window);
     for (int32_t floor = 0; floor < nav->floors.count; floor++)
         if (floor == search->floor || search->is_by_ramp)
             yard_overlay_each(nav->layers->overlay, nav->world,

@@ -83,7 +83,5 @@ yard_status yard_output_lines(yard_path_scratch *scratch, const yard_nav_grid *n
     if (query->output == YARD_OUTPUT_COST)
         return YARD_OK;
     yard_ends_note(nav, query, lines, path);
-    return yard_output_points(scratch, &collider, query->has_positions, path, stop)
-               ? YARD_OK
-               : yard_failure(stop);
+    return yard_output_points(scratch, &collider, query, path, stop) ? YARD_OK : yard_failure(stop);
 }

@@ -54,15 +54,19 @@ static bool add_leg(yard_path_scratch *scratch, const yard_collider *collider, s
 }
 
 bool yard_output_points(yard_path_scratch *scratch, const yard_collider *collider,
-                        bool is_unit_centre, yard_path *path, yard_stop stop)
+                        const yard_path_query *query, yard_path *path, yard_stop stop)
 {
     const yard_polyline *lines = &scratch->lines;
     scratch->links.count = scratch->plane_points.count = 0;
-    for (size_t i = 0; i < lines->count; i++)
-        if ((i > 0 && !add_leg(scratch, collider, i, is_unit_centre, stop)) ||
-            !YARD_PUSH(scratch->plane_points,
-                       yard_point_absolute(collider->nav, lines->items[i].point, is_unit_centre)))
+    for (size_t i = 0; i < lines->count; i++) {
+        yard_absolute_point point =
+            yard_point_absolute(collider->nav, lines->items[i].point, query->has_positions);
+        if (i == 0 && path->starts_at_position) /* on a ramp's edge it may have either */
+            point.floor = query->from_point.floor;
+        if ((i > 0 && !add_leg(scratch, collider, i, query->has_positions, stop)) ||
+            !YARD_PUSH(scratch->plane_points, point))
             return false;
+    }
     path->plane_points = scratch->plane_points.items;
     path->point_count = scratch->plane_points.count;
     path->links = scratch->links.items;

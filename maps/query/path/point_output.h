@@ -8,4 +8,4 @@
  * floor. A bend has the floor of the leg that leaves it. False if it was stopped or memory ran out.
  */
 bool yard_output_points(yard_path_scratch *scratch, const yard_collider *collider,
-                        bool is_unit_centre, yard_path *path, yard_stop stop);
+                        const yard_path_query *query, yard_path *path, yard_stop stop);
