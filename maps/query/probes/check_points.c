@@ -5,7 +5,7 @@
 #include "maps/query/searcher.h"
 #include "maps/search/visibility/any_angle.h"
 
-enum { POINT_NS = 50, BACKING_NS = 100000 };
+enum { BACKING_NS = 100000 };
 
 /* How far the unit backs out from one of the path's ends: over some whole legs, and then a part. */
 typedef struct {
@@ -272,26 +272,6 @@ static yard_status judge_bends(const yard_nav_data *data, yard_searcher *searche
     return status;
 }
 
-/* Reads them into `path`, up to the first that is outside the world. */
-static yard_status read_points(const yard_nav_grid *nav, const yard_points_check *check,
-                               yard_polyline *path, yard_stop stop)
-{
-    if (!YARD_RESERVE(*path, check->count))
-        return YARD_ERR_NOMEM;
-    path->count = 0;
-    for (size_t i = 0; i < check->count && yard_nav_touches_point(nav, check->points[i]); i++) {
-        const yard_point *before = i > 0 ? &path->items[i - 1].point : NULL;
-        const yard_point point = yard_point_local(nav, check->points[i], check->has_positions);
-        path->items[path->count++] = (yard_bend){
-            yard_given_point(nav, before, point, before && i + 1 < check->count), YARD_WALKED};
-        const double walked =
-            before && yard_nav_has_ramps(nav) ? yard_line_length(nav, *before, point) : 0;
-        if (!yard_meter(stop, POINT_NS * (1 + (size_t)walked)))
-            return YARD_STOPPED;
-    }
-    return path->count > 0 ? YARD_OK : YARD_OUT_OF_BOUNDS;
-}
-
 yard_status yard_check_points(const yard_nav_data *data, yard_searcher *searcher,
                               const yard_points_check *check, yard_verdict *verdict)
 {
@@ -299,7 +279,7 @@ yard_status yard_check_points(const yard_nav_data *data, yard_searcher *searcher
     const yard_stop stop = searcher->stop;
     yard_polyline *path = &searcher->path.lines;
     *verdict = (yard_verdict){0};
-    yard_status status = read_points(nav, check, path, stop);
+    yard_status status = yard_given_points(nav, check, path, stop);
     if (status != YARD_OK)
         return status;
     status = judge(data, searcher, check, path, verdict);

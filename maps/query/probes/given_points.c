@@ -16,22 +16,26 @@ static yard_point on_arc(const yard_nav_grid *nav, yard_point point)
                : point;
 }
 
-static bool touches_floor(const yard_nav_grid *nav, yard_point point, int32_t floor)
+/* Whether a reply could give a point this floor. */
+static bool touches_floor(const yard_nav_grid *nav, yard_point point, bool is_unit_centre,
+                          int32_t floor)
 {
     for (unsigned direction = YARD_SOUTH_EAST; direction < YARD_DIRECTIONS; direction += 2) {
         const yard_point aside = {yard_step(direction).x, yard_step(direction).y};
-        const yard_point near = yard_point_plus(point, aside, 3 * YARD_EDGE_ROUNDING);
-        if (yard_point_floor(nav, yard_line_end(nav, point, near)) == floor)
+        const yard_point near =
+            yard_line_end(nav, point, yard_point_plus(point, aside, 3 * YARD_EDGE_ROUNDING));
+        if (yard_point_absolute(nav, near, is_unit_centre).floor == floor)
             return true;
     }
     return false;
 }
 
-/* Where one flight of a stair lies over another, a floor names a side of both of their edges. The
- * line that leads there tells which is meant. */
-static yard_point as_reached(const yard_nav_grid *nav, yard_segment leg)
+/* The end of a leg, which is the given point with this index. Where one flight of a stair lies over
+ * another, a floor names a side of both of their edges, and the leg tells which is meant. */
+static yard_point as_reached(const yard_nav_grid *nav, const yard_points_check *check, size_t index,
+                             yard_segment leg)
 {
-    if (yard_line_arrives(nav, leg) || yard_cheapest_way(nav, leg, false) != YARD_WALKED)
+    if (yard_line_arrives(nav, leg))
         return leg.to;
     const yard_point reached = yard_snapped_to_centre(nav, yard_line_end(nav, leg.from, leg.to));
     const yard_collider disc = yard_collider_for_replies(nav, false);
@@ -39,16 +43,43 @@ static yard_point as_reached(const yard_nav_grid *nav, yard_segment leg)
     const bool may_be_any_angle = yard_unit_is_square(nav) &&
                                   yard_distance(reached, corner) < disc.tolerance &&
                                   !yard_collider_fits(&disc, reached);
-    return !may_be_any_angle && touches_floor(nav, reached, yard_point_floor(nav, leg.to)) ? reached
-                                                                                           : leg.to;
+    return !may_be_any_angle &&
+                   touches_floor(nav, reached, check->has_positions, check->points[index].floor)
+               ? reached
+               : leg.to;
 }
 
-yard_point yard_given_point(const yard_nav_grid *nav, const yard_point *before, yard_point point,
-                            bool is_inner)
+static void settle_floors(const yard_nav_grid *nav, const yard_points_check *check, size_t end,
+                          yard_bend *points)
 {
-    point = is_inner ? on_arc(nav, point) : point;
-    return before && yard_nav_has_ramps(nav) ? as_reached(nav, (yard_segment){*before, point})
-                                             : point;
+    yard_point *from = &points[end - 1].point;
+    yard_point *to = &points[end].point;
+    if (yard_cheapest_way(nav, (yard_segment){*from, *to}, false) != YARD_WALKED)
+        return;
+    *to = as_reached(nav, check, end, (yard_segment){*from, *to});
+    if (end == 1)
+        *from = as_reached(nav, check, 0, (yard_segment){*to, *from});
+}
+
+yard_status yard_given_points(const yard_nav_grid *nav, const yard_points_check *check,
+                              yard_polyline *path, yard_stop stop)
+{
+    if (!YARD_RESERVE(*path, check->count))
+        return YARD_ERR_NOMEM;
+    path->count = 0;
+    for (size_t i = 0; i < check->count && yard_nav_touches_point(nav, check->points[i]); i++) {
+        const yard_point point = yard_point_local(nav, check->points[i], check->has_positions);
+        path->items[path->count++] =
+            (yard_bend){i > 0 && i + 1 < check->count ? on_arc(nav, point) : point, YARD_WALKED};
+        double walked = 0;
+        if (i > 0 && yard_nav_has_ramps(nav)) {
+            settle_floors(nav, check, i, path->items);
+            walked = yard_line_length(nav, path->items[i - 1].point, point);
+        }
+        if (!yard_meter(stop, POINT_NS + (size_t)walked * CELL_NS))
+            return YARD_STOPPED;
+    }
+    return path->count > 0 ? YARD_OK : YARD_OUT_OF_BOUNDS;
 }
 
 /* The lines from a point that pass near to some others, by their slopes against the first. */

@@ -3,10 +3,13 @@
  */
 #pragma once
 #include "maps/nav/line.h"
+#include "maps/query/probes/probes.h"
 
-/* A local point that was given after `before`, or first if that is NULL. */
-yard_point yard_given_point(const yard_nav_grid *nav, const yard_point *before, yard_point point,
-                            bool is_inner);
+/* Reads them into `path`, up to the first that is outside the world. YARD_OUT_OF_BOUNDS if that
+ * leaves none. */
+YARD_MUST_USE yard_status yard_given_points(const yard_nav_grid *nav,
+                                            const yard_points_check *check, yard_polyline *path,
+                                            yard_stop stop);
 
 /* Sets `bends` to the path without the points that lie on its straight lines and on their floors,
  * but for the centres of cells. False if it was stopped or memory ran out. */
