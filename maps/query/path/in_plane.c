@@ -14,23 +14,40 @@ typedef struct {
     yard_point from;
 } plane_search;
 
+/* As scan.h needs it. */
+static yard_point away_from_fences(const yard_nav_grid *nav, yard_point point, yard_cell cell)
+{
+    const double margin = 2 * YARD_CORNER_OFFSET;
+    for (unsigned corner = YARD_SOUTH_EAST;
+         nav->component_tree->has_fences && corner < YARD_DIRECTIONS; corner += 2)
+        if (yard_is_fence_vertex(nav, yard_vertex_of(cell, corner)))
+            return (yard_point){fmin(fmax(point.x, cell.x + margin), cell.x + 1 - margin),
+                                fmin(fmax(point.y, cell.y + margin), cell.y + 1 - margin)};
+    return point;
+}
+
 /* Where the search takes over from an end's access. A point can be searched from as soon as it is
  * over its cell, and so the access is cut there. A disc is searched from the cell's centre. */
 static yard_point hand_over(const yard_collider *collider, yard_access *access, yard_cell cell)
 {
     const double past_border = 0.01;
+    const yard_nav_grid *nav = collider->nav;
     yard_point centre = yard_centre_of(cell);
     if (collider->radius > 0 || access->count == 0)
         return centre;
     if (yard_cell_equal(yard_cell_under(access->points[0]), cell)) {
-        access->count = 0;
-        return access->points[0];
+        const yard_point inside = away_from_fences(nav, access->points[0], cell);
+        access->count = yard_distance(inside, access->points[0]) > 0;
+        return inside;
     }
-    const yard_segment last = {access->points[access->count - 1], centre};
+    const yard_segment last = {yard_point_on_floor(nav, access->points[access->count - 1],
+                                                   yard_floor_of(nav->floors, cell)),
+                               centre};
     yard_line_walk walk = yard_line_walk_begin(YARD_GRID_SQUARE, last.from, last.to);
     while (yard_line_walk_next(&walk))
         continue;
-    return yard_segment_at(last, walk.entered + past_border * (1 - walk.entered));
+    return away_from_fences(
+        nav, yard_segment_at(last, walk.entered + past_border * (1 - walk.entered)), cell);
 }
 
 static yard_status search_for(const plane_search *work, yard_plane_goals goals)

@@ -22,7 +22,9 @@ const char *yard_any_angle_why_unsupported(const yard_nav_grid *nav)
         return "it is a hex grid";
     if (!yard_nav_is_even(nav))
         return "its free cells do not all cost the same";
-    return nav->component_tree->has_fences ? "it has fences" : NULL;
+    return nav->component_tree->has_fences && nav->rules.profile->traits.profile.breaches
+               ? "it can breach walls"
+               : NULL;
 }
 
 /* How far into a quadrant a path to `towards` can go if it is `length` long: the ellipse's radius.
@@ -40,26 +42,29 @@ static bool scan_around(const yard_plane_search *search, yard_any_angle *memory,
                         bool is_goal, double length)
 {
     yard_scan *scan = &search->memory->scan;
-    yard_point towards = yard_point_minus(is_goal ? search->start : search->goals[0], point);
+    yard_point towards =
+        yard_point_minus(yard_from_above(search, is_goal ? search->start : search->goals[0]),
+                         yard_from_above(search, point));
     yard_scan_begin(scan);
     for (unsigned quadrant = YARD_SOUTH_EAST; quadrant < YARD_DIRECTIONS; quadrant += 2) {
         yard_cone_list *rest = &memory->unscanned[is_goal][quadrant / 2];
         if (search->scanned == 0) {
             rest->count = 0;
-            scan->out_of_memory |= !YARD_PUSH(*rest, yard_whole_quadrant(point, quadrant));
+            scan->out_of_memory |=
+                !YARD_PUSH(*rest, yard_whole_quadrant(search->nav, point, quadrant));
             yard_scan_ray(scan, search->nav, point, quadrant - 1);
         }
         double reach = !search->link_nodes && (is_goal || search->goal_count == 1)
                            ? reach_into(quadrant, towards, length)
                            : length;
-        yard_scan_further(scan, search->nav, point, quadrant, reach, rest);
+        yard_scan_further(scan, search->graph, point, quadrant, reach, rest);
     }
     return !scan->out_of_memory;
 }
 
 static double straight_to(const yard_plane_search *search, yard_point from, size_t goal)
 {
-    return yard_distance(from, search->goals[goal]) + yard_plane_bias(search, goal);
+    return yard_distance(from, yard_goal_from_above(search, goal)) + yard_plane_bias(search, goal);
 }
 
 static bool join_goal(yard_plane_search *search, yard_any_angle *memory, size_t goal, double length)
@@ -68,8 +73,8 @@ static bool join_goal(yard_plane_search *search, yard_any_angle *memory, size_t 
     if (!scan_around(search, memory, search->goals[goal], true, length))
         return false;
     for (size_t i = 0; i < scan->corners.count; i++) {
-        yard_cell corner = scan->corners.items[i];
-        yard_point at = {corner.x, corner.y};
+        yard_corner corner = scan->corners.items[i];
+        yard_point at = yard_corner_point(corner);
         const yard_corner_page *page = yard_corner_page_for(search, corner);
         if (!page)
             return false;
@@ -79,7 +84,8 @@ static bool join_goal(yard_plane_search *search, yard_any_angle *memory, size_t 
         if (!node->goal || straight_to(search, at, goal) < straight_to(search, at, node->goal - 1))
             node->goal = (uint32_t)goal + 1;
         if (node->is_closed)
-            yard_offer_end(search, node->length + yard_distance(at, search->goals[goal]),
+            yard_offer_end(search,
+                           node->length + yard_distance(at, yard_goal_from_above(search, goal)),
                            (uint32_t)(node - search->memory->nodes.items), goal);
     }
     return true;
@@ -88,7 +94,7 @@ static bool join_goal(yard_plane_search *search, yard_any_angle *memory, size_t 
 static bool join_start(const yard_plane_search *search, yard_any_angle *memory, double length)
 {
     return scan_around(search, memory, search->start, false, length) &&
-           yard_offer_scanned(search, search->start, 0, YARD_FROM_START);
+           yard_offer_scanned(search, yard_from_above(search, search->start), 0, YARD_FROM_START);
 }
 
 /* Only edges that turn round the corner, or go straight on, keep the path taut. */
@@ -97,20 +103,20 @@ static bool expand(yard_plane_search *search, uint32_t number)
     yard_frontier *memory = search->memory;
     memory->nodes.items[number].is_closed = true;
     const yard_corner_node node = memory->nodes.items[number];
-    yard_point at = {node.corner.x, node.corner.y};
+    yard_point at = yard_corner_point(node.corner);
     if (node.goal)
-        yard_offer_end(search, node.length + yard_distance(at, search->goals[node.goal - 1]),
+        yard_offer_end(search,
+                       node.length + yard_distance(at, yard_goal_from_above(search, node.goal - 1)),
                        number, node.goal - 1);
-    const yard_corner_tile *tile =
-        yard_corner_page_for(search, (yard_cell){node.corner.x, node.corner.y})->corners;
+    const yard_corner_tile *tile = yard_corner_page_for(search, node.corner)->corners;
     const yard_corner_list *list =
         yard_corner_edges(search->graph, &memory->scan, tile, node.corner);
     if (!list)
         return false;
     yard_point before = yard_node_point(search, node.parent);
     yard_point heading = yard_point_times(yard_point_minus(at, before), list->winding);
-    for (const yard_corner_edge *edge = list->edges; edge < list->edges + list->count; edge++) {
-        yard_point onwards = yard_point_minus((yard_point){edge->x, edge->y}, at);
+    for (const yard_corner *edge = list->edges; edge < list->edges + list->count; edge++) {
+        yard_point onwards = yard_point_minus(yard_corner_point(*edge), at);
         if (yard_cross(heading, onwards) < 0)
             break;
         if (!yard_offer_corner(search, *edge, node.length, onwards, number))
@@ -127,11 +133,11 @@ static double try_straight_lines(yard_plane_search *search, yard_stop stop)
         if (goal % EXPANSIONS_PER_STOP_CHECK == 1 && yard_stop_asked(stop))
             return -1;
         yard_point at = search->goals[goal];
-        double length = yard_distance(search->start, at);
+        double length =
+            yard_distance(yard_from_above(search, search->start), yard_from_above(search, at));
         straightest = fmin(straightest, length + yard_plane_bias(search, goal));
         if (length + yard_plane_bias(search, goal) < search->shortest &&
-            (length == 0 ||
-             !isinf(yard_line_measure(search->nav, search->start, at, UINT32_MAX).cost)))
+            (yard_distance(search->start, at) == 0 || yard_plane_sees(search, search->start, at)))
             yard_offer_end(search, length, YARD_FROM_START, goal);
     }
     return straightest;
@@ -143,7 +149,9 @@ static yard_status join_ends(yard_plane_search *search, yard_any_angle *memory, 
     for (size_t goal = 0; goal < search->goal_count; goal++) {
         if (goal % EXPANSIONS_PER_STOP_CHECK == 1 && yard_stop_asked(stop))
             return YARD_STOPPED;
-        double least = search->link_nodes ? 0 : yard_distance(search->start, search->goals[goal]);
+        double least = search->link_nodes ? 0
+                                          : yard_distance(yard_from_above(search, search->start),
+                                                          yard_goal_from_above(search, goal));
         if (yard_end_is_better(search, least, goal) && !join_goal(search, memory, goal, length))
             return YARD_ERR_NOMEM;
     }
@@ -217,14 +225,18 @@ static yard_status explore_links(yard_plane_search *search, yard_any_angle *memo
 
 /* To a path that is traced from its end. A point at which it walks straight on is replaced, and so
  * is one that is walked to from the same place. */
-static bool add_bend(yard_polyline *path, yard_bend bend)
+static bool add_bend(const yard_plane_search *search, yard_polyline *path, yard_bend bend)
 {
     const yard_bend *end = path->items + path->count;
-    if (path->count >= 1 && end[-1].link_edge == YARD_WALKED &&
-        (yard_distance(end[-1].point, bend.point) == 0 ||
-         (path->count >= 2 && end[-2].link_edge == YARD_WALKED &&
-          yard_cross(yard_point_minus(end[-1].point, end[-2].point),
-                     yard_point_minus(bend.point, end[-1].point)) == 0)))
+    if (path->count == 0 || end[-1].link_edge != YARD_WALKED)
+        return YARD_PUSH(*path, bend);
+    const yard_point last = yard_from_above(search, end[-1].point);
+    const yard_point leg = yard_point_minus(yard_from_above(search, bend.point), last);
+    const yard_point next_leg =
+        path->count >= 2 ? yard_point_minus(last, yard_from_above(search, end[-2].point)) : leg;
+    /* A path can also come straight back, on the floor above. */
+    if (yard_length(leg) == 0 || (path->count >= 2 && end[-2].link_edge == YARD_WALKED &&
+                                  yard_cross(next_leg, leg) == 0 && yard_dot(next_leg, leg) >= 0))
         path->count--;
     return YARD_PUSH(*path, bend);
 }
@@ -233,12 +245,13 @@ static bool trace(const yard_plane_search *search, const yard_link_ends *links, 
 {
     const yard_corner_node *nodes = search->memory->nodes.items;
     path->count = 0;
-    bool ok = add_bend(path, (yard_bend){search->goals[search->goal], YARD_WALKED});
+    bool ok = add_bend(search, path, (yard_bend){search->goals[search->goal], YARD_WALKED});
     for (uint32_t at = search->last_node; ok && at != YARD_FROM_START; at = nodes[at].parent)
-        ok = add_bend(path, (yard_bend){yard_node_point(search, at),
-                                        at < search->link_nodes ? links->ends.items[at].link_edge
-                                                                : YARD_WALKED});
-    ok = ok && add_bend(path, (yard_bend){search->start, YARD_WALKED});
+        ok = add_bend(
+            search, path,
+            (yard_bend){yard_node_local_point(search, at),
+                        at < search->link_nodes ? links->ends.items[at].link_edge : YARD_WALKED});
+    ok = ok && add_bend(search, path, (yard_bend){search->start, YARD_WALKED});
     for (size_t low = 0, high = path->count; ok && low + 1 < high; low++) {
         yard_bend bend = path->items[low];
         path->items[low] = path->items[--high];
@@ -280,7 +293,7 @@ yard_status yard_any_angle_find(yard_any_angle *search, const yard_corner_graph 
     if (!yard_link_ends_reserve(&current))
         return YARD_ERR_NOMEM;
     for (size_t i = 0; i < goals.count; i++) {
-        yard_point at = goals.points[i];
+        yard_point at = yard_goal_from_above(&current, i);
         current.min = (yard_point){fmin(current.min.x, at.x), fmin(current.min.y, at.y)};
         current.max = (yard_point){fmax(current.max.x, at.x), fmax(current.max.y, at.y)};
         current.min_bias = fmin(current.min_bias, goals.bias ? goals.bias[i] : 0);

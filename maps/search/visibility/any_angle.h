@@ -1,6 +1,7 @@
 /* Shortest paths in the plane: A* on the visibility graph of the obstacles' corners. They are
  * optimal, unlike those of Theta*. Only edges that keep the path taut are followed, and the graph
- * is built as searches need it (corners.h). The ground must be even, with no fences. */
+ * is built as searches need it (corners.h). The ground must be even. Beside a fence or a ramp, they
+ * are longer by what offset_corners.h keeps clear. */
 #pragma once
 #include "maps/search/visibility/link_ends.h"
 
@@ -24,7 +25,7 @@ typedef struct {
 } yard_plane_goals;
 
 /* Sets `path` to the shortest from any point of the world to the nearest of some others. Points
- * are counted from its top-left corner. Links lead from centre to centre; with any, each
+ * are local, and as scan.h needs them. Links lead from centre to centre; with any, each
  * point must be over a free cell. YARD_OVER_BUDGET if none is short enough. */
 YARD_MUST_USE yard_status yard_any_angle_find(yard_any_angle *search,
                                               const yard_corner_graph *graph, yard_point from,

@@ -6,15 +6,16 @@
 
 static size_t list_bytes(size_t count)
 {
-    return sizeof(yard_corner_list) + count * sizeof(yard_corner_edge);
+    return sizeof(yard_corner_list) + count * sizeof(yard_corner);
 }
 
-static size_t tile_bytes(size_t slots)
+static size_t tile_bytes(const yard_corner_tile *tile)
 {
-    return sizeof(yard_corner_tile) + slots * sizeof(yard_corner_list *);
+    return sizeof *tile + tile->slot_count * sizeof(yard_corner_list *) +
+           (tile->fenced ? sizeof tile->rows + tile->offset_count * sizeof *tile->offsets : 0);
 }
 
-static void release_list(const yard_corner_graph *graph, yard_corner_list *list)
+void yard_corner_list_release(const yard_corner_graph *graph, yard_corner_list *list)
 {
     if (!list || atomic_fetch_sub(&list->references, 1) != 1)
         return;
@@ -27,8 +28,8 @@ static void release_tile(const yard_corner_graph *graph, yard_corner_tile *tile)
     if (!tile || atomic_fetch_sub(&tile->references, 1) != 1)
         return;
     for (uint32_t slot = 0; slot < tile->slot_count; slot++)
-        release_list(graph, tile->lists[slot]);
-    *graph->account -= tile_bytes(tile->slot_count);
+        yard_corner_list_release(graph, tile->lists[slot]);
+    *graph->account -= tile_bytes(tile);
     free(tile);
 }
 
@@ -45,11 +46,41 @@ static uint64_t content_of(const yard_corner_graph *graph, yard_block tiles)
            *sum_before(graph, right, tiles.y) + *sum_before(graph, tiles.x, tiles.y);
 }
 
+yard_corner_list *yard_corner_list_create(const yard_corner_graph *graph, size_t count,
+                                          yard_block columns)
+{
+    yard_corner_list *list = malloc(list_bytes(count));
+    if (list) {
+        *list =
+            (yard_corner_list){1, (uint32_t)count, columns, .content = content_of(graph, columns)};
+        *graph->account += list_bytes(count);
+    }
+    return list;
+}
+
+static void add_up_columns(yard_corner_graph *graph)
+{
+    const yard_nav_grid *nav = graph->grid;
+    for (int32_t y = 0; y < nav->columns.height; y++) {
+        for (int32_t x = 0; x < nav->columns.width; x++) {
+            uint64_t own = 0;
+            for (int32_t floor = 0; floor < nav->floors.count; floor++) {
+                size_t i =
+                    yard_nav_tile_number(nav, yard_nav_tile_raised(nav, (yard_cell){x, y}, floor));
+                own += yard_hash_extend(yard_interned_name(nav->nav_tiles[i]), &i, sizeof i).low;
+            }
+            *sum_before(graph, x + 1, y + 1) = own + *sum_before(graph, x, y + 1) +
+                                               *sum_before(graph, x + 1, y) -
+                                               *sum_before(graph, x, y);
+        }
+    }
+}
+
 yard_corner_graph *yard_corner_graph_create(const yard_nav_grid *nav, const yard_corner_graph *base,
                                             atomic_size_t *account)
 {
     size_t count = yard_nav_tile_count(nav);
-    size_t sum_count = (size_t)(nav->world.width + 1) * (size_t)(nav->world.height + 1);
+    size_t sum_count = (size_t)(nav->world.width + 1) * (size_t)(nav->columns.height + 1);
     size_t bytes = sizeof(yard_corner_graph) + 2 * count * sizeof(yard_corner_tile *) +
                    sum_count * sizeof(uint64_t);
     yard_corner_graph *graph = calloc(1, bytes);
@@ -60,12 +91,8 @@ yard_corner_graph *yard_corner_graph_create(const yard_nav_grid *nav, const yard
     graph->inherited = (yard_corner_tile **)(graph->sums + sum_count);
     graph->tiles = (_Atomic(yard_corner_tile *) *)(graph->inherited + count);
     *account += bytes;
+    add_up_columns(graph);
     for (size_t i = 0; i < count; i++) {
-        int32_t x = (int32_t)i % nav->world.width;
-        int32_t y = (int32_t)i / nav->world.width;
-        uint64_t own = yard_hash_extend(yard_interned_name(nav->nav_tiles[i]), &i, sizeof i).low;
-        *sum_before(graph, x + 1, y + 1) = own + *sum_before(graph, x, y + 1) +
-                                           *sum_before(graph, x + 1, y) - *sum_before(graph, x, y);
         yard_corner_tile *latest = base ? base->tiles[i] : NULL;
         graph->inherited[i] = base && !latest ? base->inherited[i] : latest;
         if (graph->inherited[i])
@@ -102,6 +129,15 @@ static uint32_t open_pinches(const yard_nav_grid *nav, yard_cell first, uint32_t
     return pinches;
 }
 
+/* Of a row's corners, with a bit for each from `first`, those that are no fence vertices. */
+static uint32_t unfenced(const yard_nav_grid *nav, yard_cell first, uint32_t corners)
+{
+    for (uint32_t rest = corners; rest; rest &= rest - 1)
+        if (yard_is_fence_vertex(nav, (yard_cell){first.x + __builtin_ctz(rest), first.y}))
+            corners &= ~(rest & -rest);
+    return corners;
+}
+
 static void find_corners(yard_corner_tile *found, const yard_nav_grid *nav, yard_cell tile)
 {
     uint32_t north_west = 0;
@@ -119,6 +155,9 @@ static void find_corners(yard_corner_tile *found, const yard_nav_grid *nav, yard
                 corners_of(north_west, south_east, pinches) & north_east & south_west;
             found->rows[y] = found->falling[y] | (corners_of(north_east, south_west, pinches) &
                                                   north_west & south_east);
+            if (found->fenced)
+                found->rows[y] =
+                    unfenced(nav, (yard_cell){tile.x * YARD_TILE, row}, found->rows[y]);
             found->first_of_row[y] = (uint16_t)(found->slot_count / 2);
             found->slot_count += 2 * (uint32_t)__builtin_popcount(found->rows[y]);
         }
@@ -127,33 +166,70 @@ static void find_corners(yard_corner_tile *found, const yard_nav_grid *nav, yard
     }
 }
 
+static uint16_t offset_key(int x, int y, unsigned corner)
+{
+    return (uint16_t)((unsigned)(y * YARD_TILE + x) * 4 + corner / 2);
+}
+
+static void find_offset_corners(yard_corner_tile *found, const yard_nav_grid *nav, yard_cell tile,
+                                uint16_t *keys)
+{
+    for (int y = 0; y < YARD_TILE; y++) {
+        for (uint32_t rest = found->fenced[y] & yard_nav_tile_at(nav, tile)->free_rows[y]; rest;
+             rest &= rest - 1) {
+            const int x = __builtin_ctz(rest);
+            for (unsigned corner = YARD_SOUTH_EAST; corner < YARD_DIRECTIONS; corner += 2)
+                if (yard_has_offset_corner(nav, yard_cell_at_index(tile, yard_cell_index(x, y)),
+                                           corner))
+                    keys[found->offset_count++] = offset_key(x, y, corner);
+        }
+    }
+    found->slot_count += 2 * found->offset_count;
+}
+
+static bool have_same_corners(const yard_corner_tile *a, const yard_corner_tile *b)
+{
+    return memcmp(a->rows, b->rows, sizeof a->rows) == 0 && a->offset_count == b->offset_count &&
+           (a->offset_count == 0 ||
+            memcmp(a->offsets, b->offsets, a->offset_count * sizeof *a->offsets) == 0);
+}
+
 static void take_over_lists(const yard_corner_graph *graph, yard_corner_tile *tile,
                             const yard_corner_tile *earlier)
 {
-    if (!earlier || memcmp(tile->rows, earlier->rows, sizeof tile->rows) != 0)
+    if (!earlier || !have_same_corners(tile, earlier))
         return;
     for (uint32_t slot = 0; slot < tile->slot_count; slot++) {
         yard_corner_list *list = earlier->lists[slot];
-        if (list && list->content == content_of(graph, list->tiles)) {
+        if (list && list->content == content_of(graph, list->columns)) {
             list->references++;
             atomic_init(&tile->lists[slot], list);
         }
     }
 }
 
-const yard_corner_tile *yard_corners_in(const yard_corner_graph *graph, yard_cell tile)
+const yard_corner_tile *yard_corners_find(const yard_corner_graph *graph, yard_cell tile)
 {
-    size_t number = yard_nav_tile_number(graph->grid, tile);
-    yard_corner_tile *known = graph->tiles[number];
-    if (known)
-        return known;
-    yard_corner_tile found = {.references = 1};
+    const size_t number = yard_nav_tile_number(graph->grid, tile);
+    uint32_t fenced[YARD_TILE];
+    uint16_t offsets[4 * YARD_TILE_CELLS];
+    yard_corner_tile found = {.references = 1,
+                              .fenced = yard_find_fenced_cells(graph->grid, tile, fenced) ? fenced
+                                                                                          : NULL};
     find_corners(&found, graph->grid, tile);
-    yard_corner_tile *fresh = calloc(1, tile_bytes(found.slot_count));
+    if (found.fenced)
+        find_offset_corners(&found, graph->grid, tile, offsets);
+    yard_corner_tile *fresh = calloc(1, tile_bytes(&found));
     if (!fresh)
         return NULL;
     *fresh = found;
-    *graph->account += tile_bytes(found.slot_count);
+    if (found.fenced) {
+        uint32_t *tail = (uint32_t *)(fresh->lists + found.slot_count);
+        fresh->fenced = memcpy(tail, fenced, sizeof fenced);
+        fresh->offsets = memcpy(tail + YARD_TILE, offsets, found.offset_count * sizeof *offsets);
+    }
+    *graph->account += tile_bytes(fresh);
+    yard_corner_tile *known = NULL;
     take_over_lists(graph, fresh, graph->inherited[number]);
     if (atomic_compare_exchange_strong(&graph->tiles[number], &known, fresh))
         return fresh;
@@ -161,96 +237,23 @@ const yard_corner_tile *yard_corners_in(const yard_corner_graph *graph, yard_cel
     return known;
 }
 
-static bool is_falling(const yard_corner_tile *tile, yard_cell corner)
+static int compare_keys(const void *first, const void *second)
 {
-    return tile->falling[corner.y % YARD_TILE] >> corner.x % YARD_TILE & 1;
+    return *(const uint16_t *)first - *(const uint16_t *)second;
 }
 
-uint16_t yard_corner_slot(const yard_corner_tile *tile, yard_cell corner, yard_point heading)
+uint16_t yard_corner_slot(const yard_corner_tile *tile, yard_corner corner, yard_point heading)
 {
     int y = corner.y % YARD_TILE;
+    if (corner.offset) {
+        const uint16_t key = offset_key(corner.x % YARD_TILE, y, corner.offset);
+        const uint16_t *found =
+            bsearch(&key, tile->offsets, tile->offset_count, sizeof key, compare_keys);
+        return (uint16_t)(tile->slot_count - 2 * (tile->offsets + tile->offset_count - found));
+    }
     int place = tile->first_of_row[y] +
                 __builtin_popcount(tile->rows[y] & ((1U << corner.x % YARD_TILE) - 1));
-    return (uint16_t)(2 * place +
-                      (heading.y < (is_falling(tile, corner) ? heading.x : -heading.x)));
-}
-
-static unsigned quadrant_of(const yard_corner_tile *tile, yard_corner_edge corner)
-{
-    unsigned down =
-        is_falling(tile, (yard_cell){corner.x, corner.y}) ? YARD_SOUTH_WEST : YARD_SOUTH_EAST;
-    return corner.slot % 2 ? yard_opposite(down) : down;
-}
-
-static int winding_of(const yard_nav_grid *nav, const yard_corner_tile *tile,
-                      yard_corner_edge corner)
-{
-    yard_cell right = yard_step((quadrant_of(tile, corner) + 2) % YARD_DIRECTIONS);
-    return yard_is_free(nav, corner.x - (right.x > 0), corner.y - (right.y > 0)) -
-           yard_is_free(nav, corner.x - (right.x < 0), corner.y - (right.y < 0));
-}
-
-typedef struct {
-    yard_cell corner;
-    int winding;
-} pivot;
-
-static int sharpest_first(const void *first, const void *second, void *context)
-{
-    const pivot *round = context;
-    const yard_cell *a = first;
-    const yard_cell *b = second;
-    return round->winding * ((a->x - round->corner.x) * (b->y - round->corner.y) -
-                             (a->y - round->corner.y) * (b->x - round->corner.x));
-}
-
-static yard_corner_list *find_list(const yard_corner_graph *graph, yard_scan *scan,
-                                   const yard_corner_tile *tile, yard_corner_edge corner)
-{
-    const yard_nav_grid *nav = graph->grid;
-    yard_point from = {corner.x, corner.y};
-    unsigned quadrant = quadrant_of(tile, corner);
-    yard_scan_begin(scan);
-    yard_scan_quadrant(scan, nav, from, quadrant);
-    yard_scan_ray(scan, nav, from, quadrant - 1);
-    yard_scan_ray(scan, nav, from, (quadrant + 1) % YARD_DIRECTIONS);
-    size_t count = scan->corners.count;
-    yard_corner_list *list = scan->out_of_memory ? NULL : malloc(list_bytes(count));
-    if (!list)
-        return NULL;
-    pivot round = {{corner.x, corner.y}, winding_of(nav, tile, corner)};
-    if (count > 1 && round.winding != 0)
-        qsort_r(scan->corners.items, count, sizeof(yard_cell), sharpest_first, &round);
-    /* A slot's number depends on all of its tile's corners, and so on the tiles left and above. */
-    yard_block tiles = yard_block_touching(scan->seen);
-    tiles = yard_rect_overlap(
-        nav->world, (yard_block){tiles.x - 1, tiles.y - 1, tiles.width + 1, tiles.height + 1});
-    *list = (yard_corner_list){1, (uint32_t)count, tiles, content_of(graph, tiles), round.winding};
-    for (size_t i = 0; i < count; i++) {
-        yard_cell to = scan->corners.items[i];
-        const yard_corner_tile *there = yard_corners_in(graph, yard_tile_of(to));
-        if (!there) {
-            free(list);
-            return NULL;
-        }
-        list->edges[i] = (yard_corner_edge){
-            (int16_t)to.x, (int16_t)to.y,
-            yard_corner_slot(there, to, (yard_point){to.x - from.x, to.y - from.y})};
-    }
-    *graph->account += list_bytes(count);
-    return list;
-}
-
-const yard_corner_list *yard_corner_edges(const yard_corner_graph *graph, yard_scan *scan,
-                                          const yard_corner_tile *tile, yard_corner_edge corner)
-{
-    _Atomic(yard_corner_list *) *slot = &((yard_corner_tile *)tile)->lists[corner.slot];
-    yard_corner_list *known = *slot;
-    if (known)
-        return known;
-    yard_corner_list *list = find_list(graph, scan, tile, corner);
-    if (!list || atomic_compare_exchange_strong(slot, &known, list))
-        return list;
-    release_list(graph, list);
-    return known;
+    return (
+        uint16_t)(2 * place +
+                  (heading.y < (yard_corner_is_falling(tile, corner) ? heading.x : -heading.x)));
 }

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "maps/nav/collider.h"
+
 void yard_frontier_clear(yard_frontier *frontier)
 {
     yard_scan_clear(&frontier->scan);
@@ -36,6 +38,15 @@ const yard_corner_page *yard_corner_page_add(const yard_plane_search *search, ya
     return &memory->pages.items[memory->pages.count - 1];
 }
 
+bool yard_plane_sees(const yard_plane_search *search, yard_point from, yard_point to)
+{
+    /* The moves from cell to cell do not say whether it runs along a fence, or touches its end. */
+    const yard_collider point = {.nav = search->nav, .tolerance = YARD_CORNER_OFFSET / 4};
+    return !isinf(yard_line_measure(search->nav, from, to, UINT32_MAX).cost) &&
+           (!search->nav->component_tree->has_fences ||
+            yard_collider_can_sweep(&point, (yard_segment){from, to}));
+}
+
 double yard_rest_by_links(const yard_plane_search *search, yard_point from, double walked)
 {
     const yard_heuristic *heuristic = &search->memory->heuristic;
@@ -48,7 +59,9 @@ double yard_rest_by_links(const yard_plane_search *search, yard_point from, doub
         double rest = (double)target->rest * scale - 1;
         yard_point leg = {0, 0};
         if (yard_rect_area(target->box) == 1)
-            leg = yard_point_minus(yard_centre_of((yard_cell){target->box.x, target->box.y}), from);
+            leg = yard_point_minus(
+                yard_from_above(search, yard_centre_of((yard_cell){target->box.x, target->box.y})),
+                from);
         if (yard_leg_beats(rest, leg, min))
             min = rest + yard_length(leg);
     }
@@ -72,14 +85,13 @@ bool yard_offer_scanned(const yard_plane_search *search, yard_point from, double
 {
     const yard_scan *scan = &search->memory->scan;
     for (size_t i = 0; i < scan->corners.count; i++) {
-        yard_cell corner = scan->corners.items[i];
-        yard_point heading = yard_point_minus((yard_point){corner.x, corner.y}, from);
+        yard_corner corner = scan->corners.items[i];
+        yard_point heading = yard_point_minus(yard_corner_point(corner), from);
         const yard_corner_page *page = yard_corner_page_for(search, corner);
-        if (!page ||
-            !yard_offer_corner(search,
-                               (yard_corner_edge){(int16_t)corner.x, (int16_t)corner.y,
-                                                  yard_corner_slot(page->corners, corner, heading)},
-                               so_far, heading, parent))
+        if (!page)
+            return false;
+        corner.slot = yard_corner_slot(page->corners, corner, heading);
+        if (!yard_offer_corner(search, corner, so_far, heading, parent))
             return false;
     }
     return true;

@@ -4,7 +4,7 @@
 #include "maps/base/word_heap.h"
 #include "maps/nav/line.h"
 #include "maps/search/heuristic.h"
-#include "maps/search/visibility/corners.h"
+#include "maps/search/visibility/edges.h"
 
 enum {
     YARD_NODE_BITS = 26,
@@ -16,7 +16,7 @@ typedef struct {
     double length; /* from the start; infinite until it is reached */
     uint32_t parent;
     uint32_t goal; /* the nearest that it sees, from 1; 0 for none */
-    yard_corner_edge corner;
+    yard_corner corner;
     bool is_closed;
 } yard_corner_node;
 
@@ -41,6 +41,7 @@ typedef struct {
     const yard_corner_graph *graph;
     yard_point start;
     const yard_point *goals;
+    /* Those are local, and all other points are as seen from above. */
     size_t goal_count;
     const double *bias;
     double min_bias, max_length;
@@ -61,21 +62,41 @@ const yard_corner_page *yard_corner_page_add(const yard_plane_search *search, ya
 
 /* Valid until the next call, as the nodes are. NULL if memory ran out. */
 static inline const yard_corner_page *yard_corner_page_for(const yard_plane_search *search,
-                                                           yard_cell corner)
+                                                           yard_corner corner)
 {
-    uint32_t page =
-        search->memory->page_of_tile.items[yard_nav_tile_number(search->nav, yard_tile_of(corner))];
-    return page ? &search->memory->pages.items[page - 1]
-                : yard_corner_page_add(search, yard_tile_of(corner));
+    const yard_cell tile = yard_tile_of(yard_corner_cell(search->nav, corner));
+    uint32_t page = search->memory->page_of_tile.items[yard_nav_tile_number(search->nav, tile)];
+    return page ? &search->memory->pages.items[page - 1] : yard_corner_page_add(search, tile);
 }
+
+static inline yard_point yard_from_above(const yard_plane_search *search, yard_point local)
+{
+    return yard_point_on_floor(search->nav, local, 0);
+}
+
+static inline yard_point yard_goal_from_above(const yard_plane_search *search, size_t goal)
+{
+    return yard_from_above(search, search->goals[goal]);
+}
+
+/* Whether a straight line joins two local points. */
+bool yard_plane_sees(const yard_plane_search *search, yard_point from, yard_point to);
 
 static inline yard_point yard_node_point(const yard_plane_search *search, uint32_t number)
 {
     if (number == YARD_FROM_START)
-        return search->start;
-    yard_corner_edge corner = search->memory->nodes.items[number].corner;
+        return yard_from_above(search, search->start);
+    yard_corner corner = search->memory->nodes.items[number].corner;
     return number < search->link_nodes ? yard_centre_of((yard_cell){corner.x, corner.y})
-                                       : (yard_point){corner.x, corner.y};
+                                       : yard_corner_point(corner);
+}
+
+static inline yard_point yard_node_local_point(const yard_plane_search *search, uint32_t number)
+{
+    return number == YARD_FROM_START
+               ? search->start
+               : yard_point_raised(search->nav, yard_node_point(search, number),
+                                   search->memory->nodes.items[number].corner.floor);
 }
 
 static inline double yard_gap_between(double at, double min, double max)
@@ -120,10 +141,10 @@ static inline bool yard_leg_beats(double so_far, yard_point leg, double length)
     return yard_dot(leg, leg) < spare * fabs(spare);
 }
 
-static inline bool yard_offer_corner(const yard_plane_search *search, yard_corner_edge corner,
+static inline bool yard_offer_corner(const yard_plane_search *search, yard_corner corner,
                                      double so_far, yard_point leg, uint32_t parent)
 {
-    const yard_corner_page *page = yard_corner_page_for(search, (yard_cell){corner.x, corner.y});
+    const yard_corner_page *page = yard_corner_page_for(search, corner);
     if (!page)
         return false;
     uint32_t number = page->first_node + corner.slot / 2;
@@ -133,7 +154,7 @@ static inline bool yard_offer_corner(const yard_plane_search *search, yard_corne
     double length = so_far + yard_length(leg);
     *node = (yard_corner_node){length, parent, node->goal, corner, false};
     return yard_queue_node(search, number,
-                           length + yard_rest_from(search, (yard_point){corner.x, corner.y}));
+                           length + yard_rest_from(search, yard_corner_point(corner)));
 }
 
 /* Queues the corners that are reached but not closed, after the heuristic has changed. */

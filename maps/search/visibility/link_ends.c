@@ -26,6 +26,11 @@ static double limit_of(const yard_plane_search *search)
     return fmin(search->shortest, search->max_length + 1);
 }
 
+static yard_point centre_from_above(const yard_plane_search *search, yard_cell cell)
+{
+    return yard_centre_of(yard_cell_on_floor(search->nav->floors, cell, 0));
+}
+
 static uint32_t exit_of(const yard_link_edges *edges, yard_cell cell)
 {
     yard_link_edge_span leaving = yard_link_edges_from(edges, cell);
@@ -49,8 +54,9 @@ static double rest_of(yard_link_ends *links, const yard_plane_search *search, ui
     end->rest = INFINITY;
     for (uint32_t i = entry; leaves_entry(edges, entry, i); i++) {
         yard_meter_only(stop, ESTIMATE_NS);
-        end->rest = fmin(end->rest, length_of(search, &edges->items[i]) +
-                                        yard_rest_from(search, yard_centre_of(edges->items[i].to)));
+        end->rest = fmin(end->rest,
+                         length_of(search, &edges->items[i]) +
+                             yard_rest_from(search, centre_from_above(search, edges->items[i].to)));
     }
     return end->rest;
 }
@@ -69,27 +75,29 @@ static bool offer_entry(yard_link_ends *links, const yard_plane_search *search, 
     return yard_queue_node(search, entry, node->length + rest_of(links, search, entry, stop));
 }
 
-static bool sees(const yard_plane_search *search, const yard_walk_source *source, yard_point point,
+static bool sees(const yard_plane_search *search, const yard_walk_source *source, yard_point local,
                  yard_stop stop)
 {
-    if (!yard_rect_holds(source->seen, yard_cell_under(point)))
+    if (!yard_rect_holds(source->seen, yard_cell_under(yard_from_above(search, local))))
         return false;
-    double length = yard_distance(source->point, point);
-    yard_meter_only(stop, (size_t)length * LINE_CELL_NS);
-    return length == 0 ||
-           !isinf(yard_line_measure(search->nav, source->point, point, UINT32_MAX).cost);
+    const yard_point from = yard_node_local_point(search, source->node);
+    yard_meter_only(stop, (size_t)yard_distance(source->point, yard_from_above(search, local)) *
+                              LINE_CELL_NS);
+    return yard_distance(from, local) == 0 || yard_plane_sees(search, from, local);
 }
 
-static bool scan_from(yard_link_ends *links, const yard_plane_search *search, yard_point centre,
+static bool scan_from(yard_link_ends *links, const yard_plane_search *search, uint32_t node,
                       double radius, yard_stop stop)
 {
     yard_scan *scan = &search->memory->scan;
+    const yard_point centre = yard_node_local_point(search, node);
     yard_scan_begin(scan);
     for (unsigned quadrant = YARD_SOUTH_EAST; quadrant < YARD_DIRECTIONS; quadrant += 2) {
         links->unscanned.count = 0;
-        if (!YARD_PUSH(links->unscanned, yard_whole_quadrant(centre, quadrant)))
+        if (!YARD_PUSH(links->unscanned, yard_whole_quadrant(search->nav, centre, quadrant)))
             return false;
-        yard_scan_further(scan, search->nav, centre, quadrant, fmax(radius, 0), &links->unscanned);
+        yard_scan_further(scan, search->graph, centre, quadrant, fmax(radius, 0),
+                          &links->unscanned);
     }
     return !scan->out_of_memory && yard_meter(stop, SCAN_NS + scan->corners.count * CORNER_NS);
 }
@@ -99,18 +107,20 @@ static bool add_source(yard_link_ends *links, const yard_plane_search *search,
                        yard_walk_source source, yard_stop stop)
 {
     const yard_link_edges *edges = &search->nav->link_edges;
-    const uint64_t component = yard_nav_component(search->nav, yard_cell_under(source.point));
+    const uint64_t component = yard_nav_component(
+        search->nav, yard_cell_under(yard_node_local_point(search, source.node)));
     const double limit = limit_of(search);
     yard_corner_node *entries = search->memory->nodes.items;
     yard_corner_node *approaches = entries + 2 * (size_t)edges->count;
     for (uint32_t i = 0; i < edges->count; i++) {
         const yard_link_edge *edge = &edges->items[i];
-        yard_point leg = yard_point_minus(yard_centre_of(edge->from), source.point);
+        yard_point leg = yard_point_minus(centre_from_above(search, edge->from), source.point);
         double known =
             entries[i].length < approaches[i].length ? entries[i].length : approaches[i].length;
         if (!yard_leg_beats(source.length, leg, known < limit ? known : limit) ||
             edge->from_component != component || (i > 0 && leaves_entry(edges, i - 1, i)) ||
-            (links->ends.items[i].is_joined && !yard_rect_holds(source.seen, edge->from)))
+            (links->ends.items[i].is_joined &&
+             !yard_rect_holds(source.seen, yard_cell_on_floor(search->nav->floors, edge->from, 0))))
             continue;
         approaches[i] = (yard_corner_node){source.length + yard_length(leg),
                                            .parent = (uint32_t)links->sources.count};
@@ -127,13 +137,13 @@ static bool join_corners(yard_link_ends *links, const yard_plane_search *search,
     const yard_scan *scan = &search->memory->scan;
     const yard_point centre = yard_node_point(search, entry);
     links->ends.items[entry].is_joined = true;
-    if (!scan_from(links, search, centre,
+    if (!scan_from(links, search, entry,
                    fmin(search->memory->nodes.items[entry].length,
                         limit_of(search) - rest_of(links, search, entry, stop)),
                    stop))
         return false;
     for (size_t i = 0; i < scan->corners.count; i++) {
-        const yard_cell corner = scan->corners.items[i];
+        const yard_corner corner = scan->corners.items[i];
         const yard_corner_page *page = yard_corner_page_for(search, corner);
         if (!page || !YARD_RESERVE(links->first_sighting, search->memory->nodes.count))
             return false;
@@ -157,7 +167,7 @@ static bool try_source(yard_link_ends *links, const yard_plane_search *search, u
     const yard_point centre = yard_node_point(search, entry);
     return !yard_leg_beats(source->length, yard_point_minus(centre, source->point),
                            search->memory->nodes.items[entry].length) ||
-           !sees(search, source, centre, stop) ||
+           !sees(search, source, yard_node_local_point(search, entry), stop) ||
            offer_entry(links, search, entry, source->node, source->length, stop);
 }
 
@@ -201,9 +211,10 @@ static bool take_links(yard_link_ends *links, const yard_plane_search *search, u
         if (length >= nodes[exit].length * (1 - 1e-13))
             continue;
         nodes[exit] =
-            (yard_corner_node){length, entry, .corner = {(int16_t)cell.x, (int16_t)cell.y, 0}};
+            (yard_corner_node){length, entry, .corner = yard_corner_at(search->nav, cell, 0)};
         links->ends.items[exit].link_edge = i;
-        if (!yard_queue_node(search, exit, length + yard_rest_from(search, yard_centre_of(cell))))
+        if (!yard_queue_node(search, exit,
+                             length + yard_rest_from(search, centre_from_above(search, cell))))
             return false;
     }
     return true;
@@ -214,12 +225,13 @@ static bool walk_from_exit(yard_link_ends *links, yard_plane_search *search, uin
 {
     yard_walk_source source = {yard_node_point(search, exit),
                                search->memory->nodes.items[exit].length, .node = exit};
-    if (!scan_from(links, search, source.point, limit_of(search) - source.length, stop) ||
+    if (!scan_from(links, search, exit, limit_of(search) - source.length, stop) ||
         !yard_offer_scanned(search, source.point, source.length, exit))
         return false;
     source.seen = search->memory->scan.seen;
     for (size_t goal = 0; goal < search->goal_count; goal++) {
-        double length = source.length + yard_distance(source.point, search->goals[goal]);
+        double length =
+            source.length + yard_distance(source.point, yard_goal_from_above(search, goal));
         if (yard_end_is_better(search, length, goal) &&
             sees(search, &source, search->goals[goal], stop))
             yard_offer_end(search, length, exit, goal);
@@ -282,10 +294,10 @@ bool yard_link_ends_begin(yard_link_ends *links, yard_plane_search *search, yard
     for (uint32_t i = 0; i < 2 * edges->count; i++)
         links->ends.items[i] = (yard_link_end){.rest = -1, .link_edge = YARD_WALKED};
     for (uint32_t i = 0; i < edges->count; i++)
-        memory->nodes.items[i].corner =
-            (yard_corner_edge){(int16_t)edges->items[i].from.x, (int16_t)edges->items[i].from.y, 0};
+        memory->nodes.items[i].corner = yard_corner_at(search->nav, edges->items[i].from, 0);
     links->sources.count = links->sightings.count = links->first_sighting.count = 0;
-    return add_source(
-        links, search,
-        (yard_walk_source){search->start, 0, yard_nav_cells(search->nav), YARD_FROM_START}, stop);
+    return add_source(links, search,
+                      (yard_walk_source){yard_from_above(search, search->start), 0,
+                                         yard_nav_cells(search->nav), YARD_FROM_START},
+                      stop);
 }

@@ -16,9 +16,9 @@ typedef struct {
 } yard_link_end;
 
 typedef struct {
-    yard_point point;
+    yard_point point; /* as seen from above */
     double length;
-    yard_rect seen; /* around all that can be seen from it */
+    yard_rect seen; /* likewise, around all that can be seen from it */
     uint32_t node;
 } yard_walk_source;
 

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-#include "maps/nav/line_walk.h"
+#include "maps/nav/surface_line.h"
 
 enum { ARC_VERTICES = 4, ROW_NS = 40, VERTEX_NS = 10 };
 
@@ -37,7 +37,7 @@ typedef struct {
     vertex_list path, draft, inside;
 } band;
 
-/* A bend, with the points before and after it. */
+/* A bend, with the points before and after it put on its floor. */
 typedef struct {
     yard_point points[3];
     double winding; /* 1 if it turns clockwise, and otherwise -1 */
@@ -50,8 +50,8 @@ static void add(band *work, vertex_list *list, vertex added)
 
 static bool is_clear(band *work, yard_point from, yard_point to)
 {
-    work->has_failed |=
-        !yard_meter(work->stop, yard_collider_ns(work->disc, yard_distance(from, to)));
+    work->has_failed |= !yard_meter(
+        work->stop, yard_collider_ns(work->disc, yard_line_length(work->nav, from, to)));
     return yard_collider_can_sweep(work->disc, (yard_segment){from, to});
 }
 
@@ -71,26 +71,39 @@ static bool holds(const triangle *bend, yard_point point)
            yard_distance(at[1], point) > hair;
 }
 
-/* A corner has an arc in each quadrant whose sides are both open, unless all four are. */
-static void list_arcs(band *work, const triangle *bend, yard_cell corner)
+/* Whether the line from the bend to a real cell ends on that cell's floor. */
+static bool leads_to(const band *work, const triangle *bend, yard_cell cell)
+{
+    const yard_nav_grid *nav = work->nav;
+    if (nav->floors.count == 1)
+        return true;
+    const double inset = nav->shape.inset;
+    yard_surface_walk walk = yard_centre_walk_begin(
+        nav, (yard_segment){bend->points[1], {cell.x + 0.5 - inset, cell.y + 0.5 - inset}});
+    yard_surface_walk_to(&walk, 1);
+    return yard_cell_equal(walk.cell, cell);
+}
+
+/* A corner has an arc in each quadrant whose sides are both open, unless all four are. It is
+ * `climb` floors above the bend. */
+static void list_arcs(band *work, const triangle *bend, yard_cell corner, int32_t climb)
 {
     const yard_nav_grid *walls = work->nav->walls;
     const yard_unit_shape shape = work->nav->shape;
-    const yard_cell north_west = {corner.x - 1, corner.y - 1};
-    /* Whether no wall or fence leaves the corner to the east, south, west and north. */
-    const bool is_open[4] = {yard_step_cost_sum(walls, corner, YARD_NORTH),
-                             yard_step_cost_sum(walls, corner, YARD_WEST),
-                             yard_step_cost_sum(walls, north_west, YARD_SOUTH),
-                             yard_step_cost_sum(walls, north_west, YARD_EAST)};
-    if (is_open[0] && is_open[1] && is_open[2] && is_open[3])
-        return;
-    yard_point at = {corner.x - shape.inset, corner.y - shape.inset};
-    for (unsigned side = 0; side < 4; side++) {
-        yard_cell sign = yard_step(2 * side + 1);
-        for (int i = 0; is_open[side] && is_open[(side + 1) % 4] && i < ARC_VERTICES; i++) {
+    const yard_point at = {corner.x - shape.inset,
+                           corner.y - climb * walls->floors.pitch - shape.inset};
+    for (unsigned quadrant = YARD_SOUTH_EAST; quadrant < YARD_DIRECTIONS; quadrant += 2) {
+        const yard_cell sign = yard_step(quadrant);
+        const yard_cell cell = {corner.x - (sign.x < 0), corner.y - (sign.y < 0)};
+        const unsigned inwards = yard_opposite(quadrant);
+        if (yard_step_cost_sum(walls, cell, inwards) ||
+            !yard_step_cost_sum(walls, cell, inwards - 1) ||
+            !yard_step_cost_sum(walls, cell, (inwards + 1) % YARD_DIRECTIONS))
+            continue;
+        for (int i = 0; i < ARC_VERTICES; i++) {
             yard_point out = {sign.x * arc[i].x, sign.y * arc[i].y};
             yard_point point = yard_point_plus(at, out, shape.radius);
-            if (holds(bend, point))
+            if (holds(bend, point) && leads_to(work, bend, cell))
                 add(work, &work->inside, (vertex){point, .to_corner = yard_point_times(out, -1)});
         }
     }
@@ -130,7 +143,7 @@ static interval width_within(const triangle *bend, interval rows)
     return width;
 }
 
-static void list_vertices_inside(band *work, const triangle *bend)
+static void list_vertices_on(band *work, const triangle *bend, int32_t floor)
 {
     const yard_nav_grid *walls = work->nav->walls;
     const yard_point *at = bend->points;
@@ -138,21 +151,32 @@ static void list_vertices_inside(band *work, const triangle *bend)
     const double reach = arc_reach * work->nav->shape.radius;
     double top = fmin(at[0].y, fmin(at[1].y, at[2].y)) + inset - reach;
     double bottom = fmax(at[0].y, fmax(at[1].y, at[2].y)) + inset + reach;
-    work->inside.count = 0;
-    for (int32_t y = yard_max(1, (int32_t)ceil(top));
-         y <= bottom && y < walls->bounds.height && !work->has_failed; y++) {
+    const int32_t climb = floor - yard_point_floor(walls, at[1]);
+    const yard_rect cells = yard_nav_floor_cells(walls, floor - climb);
+    for (int32_t y = yard_max(cells.y + 1, (int32_t)ceil(top));
+         y <= bottom && y < cells.y + cells.height && !work->has_failed; y++) {
+        const int32_t row = y + climb * walls->floors.pitch;
         interval width = width_within(bend, (interval){y - inset - reach, y - inset + reach});
         if (width.min > width.max)
             continue;
         int32_t first = yard_max(1, (int32_t)ceil(width.min + inset - reach));
         int32_t last = yard_min(walls->bounds.width - 1, (int32_t)(width.max + inset + reach));
         for (int32_t x = first; x <= last; x = (x | (YARD_TILE - 1)) + 1) {
-            uint32_t rest = corners_in_row(walls, x >> YARD_TILE_SHIFT, y) >> x % YARD_TILE;
+            uint32_t rest = corners_in_row(walls, x >> YARD_TILE_SHIFT, row) >> x % YARD_TILE;
             for (; rest && x + __builtin_ctz(rest) <= last; rest &= rest - 1)
-                list_arcs(work, bend, (yard_cell){x + __builtin_ctz(rest), y});
+                list_arcs(work, bend, (yard_cell){x + __builtin_ctz(rest), row}, climb);
             work->has_failed |= !yard_meter(work->stop, ROW_NS);
         }
     }
+}
+
+static void list_vertices_inside(band *work, const triangle *bend)
+{
+    const yard_nav_grid *walls = work->nav->walls;
+    work->inside.count = 0;
+    for (int32_t floor = 0; floor < walls->floors.count; floor++)
+        if (yard_nav_has_ramps(walls) || floor == yard_point_floor(walls, bend->points[1]))
+            list_vertices_on(work, bend, floor);
 }
 
 /* Gift wrapping: the vertex that follows `from` on the hull, or NULL if the triangle's end does. It
@@ -180,11 +204,12 @@ static const vertex *next_on_hull(band *work, const triangle *bend, yard_point f
     return next;
 }
 
-/* Adds to the draft what can take the bend's place, if the disc has a shorter way. */
-static bool cut(band *work, const triangle *bend)
+/* Adds to the draft what can take the bend's place, if the disc has a shorter way. `ends` has the
+ * points beside it on their own floors. */
+static bool cut(band *work, const triangle *bend, yard_segment ends)
 {
     const yard_point *at = bend->points;
-    if (is_clear(work, at[0], at[2]))
+    if (is_clear(work, ends.from, ends.to))
         return true;
     list_vertices_inside(work, bend);
     size_t count = work->draft.count;
@@ -193,11 +218,16 @@ static bool cut(band *work, const triangle *bend)
         const vertex *next = next_on_hull(work, bend, from);
         yard_point to = next ? next->point : at[2];
         saved -= yard_distance(from, to);
-        if (saved <= hair || !is_clear(work, from, to))
+        const yard_point reached =
+            next ? yard_line_end(work->nav, ends.from,
+                                 yard_line_level(work->nav, (yard_segment){ends.from, to}).to)
+                 : ends.to;
+        if (saved <= hair || !is_clear(work, ends.from, reached))
             break;
         if (!next)
             return true;
-        add(work, &work->draft, *next);
+        add(work, &work->draft, (vertex){reached, .to_corner = next->to_corner});
+        ends.from = reached;
         from = to;
     }
     work->draft.count = count;
@@ -226,9 +256,13 @@ static bool pull(band *work)
         vertex *own = &path.items[i];
         size_t before = draft->count - 1;
         if (i + 1 < path.count && !own->is_settled && !own->link && !own[1].link) {
-            triangle bend = {.points = {draft->items[before].point, own->point, own[1].point}};
-            bend.winding = inwards_of(bend.points[0], own->point, own[1].point, 1) > 0 ? 1 : -1;
-            own->is_settled = is_held(&bend, own->to_corner) || !cut(work, &bend);
+            const yard_segment ends = {draft->items[before].point, own[1].point};
+            const int32_t floor = yard_point_floor(work->nav, own->point);
+            triangle bend = {.points = {yard_point_on_floor(work->nav, ends.from, floor),
+                                        own->point,
+                                        yard_point_on_floor(work->nav, ends.to, floor)}};
+            bend.winding = inwards_of(bend.points[0], own->point, bend.points[2], 1) > 0 ? 1 : -1;
+            own->is_settled = is_held(&bend, own->to_corner) || !cut(work, &bend, ends);
             if (!own->is_settled) {
                 own = &path.items[++i];
                 own->is_settled = draft->items[before].is_settled = false;
@@ -266,15 +300,27 @@ static bool add_place(yard_polyline *path, yard_cell place)
     return YARD_PUSH(*path, (yard_bend){yard_centre_of(place), YARD_WALKED});
 }
 
-/* The two places share a corner that the line passes, so one step joins them, or two do. */
-static bool step_to(const yard_nav_grid *nav, yard_polyline *path, yard_cell from, yard_cell to)
+/* Lists the one or two steps that lead to a place beside `from`, as seen from above. Returns their
+ * number, or -1. */
+static int find_steps(const yard_nav_grid *nav, yard_cell from, yard_cell to, yard_cell places[2])
 {
-    unsigned direction = yard_direction_of((yard_cell){to.x - from.x, to.y - from.y});
-    yard_cell side =
-        yard_is_free(nav, to.x, from.y) ? (yard_cell){to.x, from.y} : (yard_cell){from.x, to.y};
-    return direction == YARD_DIRECTIONS ||
-           ((yard_step_cost_sum(nav, from, direction) || add_place(path, side)) &&
-            add_place(path, to));
+    to = yard_cell_on_floor(nav->floors, to, yard_floor_of(nav->floors, from));
+    const unsigned direction = yard_direction_of((yard_cell){to.x - from.x, to.y - from.y});
+    if (direction == YARD_DIRECTIONS)
+        return 0;
+    places[0] = yard_nav_neighbour(nav, from, direction);
+    if (yard_step_cost_sum(nav, from, direction))
+        return 1;
+    const unsigned sides[2] = {yard_direction_of((yard_cell){to.x - from.x, 0}),
+                               yard_direction_of((yard_cell){0, to.y - from.y})};
+    for (int first = 0; yard_is_diagonal(direction) && first < 2; first++) {
+        places[0] = yard_nav_neighbour(nav, from, sides[first]);
+        places[1] = yard_nav_neighbour(nav, places[0], sides[!first]);
+        if (yard_step_cost_sum(nav, from, sides[first]) &&
+            yard_step_cost_sum(nav, places[0], sides[!first]))
+            return 2;
+    }
+    return -1;
 }
 
 bool yard_line_to_steps(const yard_nav_grid *nav, yard_polyline *path, yard_polyline *draft)
@@ -287,19 +333,23 @@ bool yard_line_to_steps(const yard_nav_grid *nav, yard_polyline *path, yard_poly
     bool ok = add_place(path, at);
     for (size_t i = 1; ok && i < line.count; i++) {
         yard_point from = line.items[i - 1].point;
-        yard_point to = line.items[i].point;
+        yard_point to = yard_line_level(nav, (yard_segment){from, line.items[i].point}).to;
         if (line.items[i].link_edge != YARD_WALKED) {
             ok = YARD_PUSH(*path, line.items[i]);
-            at = yard_cell_under(to);
+            at = yard_cell_under(line.items[i].point);
             continue;
         }
         yard_line_walk walk = yard_line_walk_begin(YARD_GRID_SQUARE, from, to);
         do {
-            yard_cell next = walk.cell;
-            if (!yard_is_free(nav, next.x, next.y)) /* the line runs along its border */
-                next = (yard_cell){next.x - (from.x == to.x), next.y - (from.y == to.y)};
-            ok = step_to(nav, path, at, next);
-            at = next;
+            yard_cell places[2];
+            int count = find_steps(nav, at, walk.cell, places);
+            if (count < 0) /* the line runs along the border of a blocked cell */
+                count = find_steps(
+                    nav, at,
+                    (yard_cell){walk.cell.x - (from.x == to.x), walk.cell.y - (from.y == to.y)},
+                    places);
+            for (int step = 0; ok && step < count; step++)
+                ok = add_place(path, at = places[step]);
         } while (ok && yard_line_walk_next(&walk));
     }
     return ok;
