@@ -1,7 +1,8 @@
 /* A repair compares two versions of a cluster entry by entry, but an edit can add or remove
  * portals, which shifts the numbers of all that follow. Alignment copies the earlier cluster and
  * its halves into the later one's numbering. A portal that has gone is dropped, and a new one is
- * YARD_FAR from all others, so that the repair sees its crossings as having become shorter. */
+ * YARD_FAR from all others, so that the repair sees its crossings as having become shorter. The
+ * copy's distances may still pass a portal of the cut that has gone. */
 #pragma once
 #include "maps/base/array.h"
 #include "maps/hierarchy/table.h"
@@ -18,8 +19,7 @@ typedef struct {
     yard_table *tables[3]; /* those that had to be made */
 } yard_aligned;
 
-/* `aligned` must be zeroed, and stay where it is. The two must have as many portals on their cuts.
- * False if memory ran out. Clear it either way. */
+/* `aligned` must be zeroed, and stay where it is. False if memory ran out. Clear it either way. */
 bool yard_align(yard_aligned *aligned, const yard_cluster *earlier, const yard_cluster *later,
                 yard_stop stop);
 void yard_aligned_clear(yard_aligned *aligned);

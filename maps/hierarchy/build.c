@@ -6,6 +6,13 @@
 #include "maps/hierarchy/lowest.h"
 #include "maps/hierarchy/repair.h"
 
+enum {
+    /* A tile's depth is the number of tiles with free cells in its column. A world is too deep if
+     * both the mean and the sum of those tiles' depths are over these. */
+    MAX_MEAN_DEPTH = 12,
+    MAX_TOTAL_DEPTH = 1 << 17,
+};
+
 typedef struct {
     yard_hierarchy *hierarchy;
     const yard_hierarchy *base;
@@ -43,7 +50,7 @@ static yard_table *repair_table(const yard_builder *work, yard_hash key, const y
                                 const yard_cluster *base)
 {
     const yard_kernels *kernels = ((const build_context *)work->context)->hierarchy->kernels;
-    if (!yard_table_may_repair(shape, base))
+    if (!yard_table_may_repair(shape))
         return NULL;
     yard_expanded whole = {0};
     yard_expanded halves[2] = {0};
@@ -179,6 +186,26 @@ static bool find_relinked_columns(const yard_hierarchy *hierarchy, const yard_hi
     return true;
 }
 
+static bool is_too_deep(const yard_nav_grid *nav)
+{
+    if (nav->floors.count <= MAX_MEAN_DEPTH)
+        return false;
+    size_t tiles = 0;
+    size_t depths = 0;
+    for (yard_cell column = {0, 0}; column.y < nav->columns.height; column.y++)
+        for (column.x = 0; column.x < nav->columns.width; column.x++) {
+            size_t depth = 0;
+            for (int32_t floor = 0; floor < nav->floors.count; floor++) {
+                const yard_nav_tile *tile =
+                    yard_nav_tile_at(nav, yard_nav_tile_raised(nav, column, floor));
+                depth += tile != nav->blank && tile->local_component_count > 0;
+            }
+            tiles += depth;
+            depths += depth * depth;
+        }
+    return depths > MAX_TOTAL_DEPTH && depths > MAX_MEAN_DEPTH * tiles;
+}
+
 yard_hierarchy *yard_hierarchy_create(yard_interner *interner, const yard_nav_grid *nav,
                                       const yard_kernels *kernels, const yard_hierarchy *base,
                                       bool is_of_other_world)
@@ -187,7 +214,10 @@ yard_hierarchy *yard_hierarchy_create(yard_interner *interner, const yard_nav_gr
     yard_hierarchy *hierarchy = malloc(sizeof *hierarchy + bytes);
     if (!hierarchy)
         return NULL;
-    *hierarchy = (yard_hierarchy){.grid = nav, .kernels = kernels, .interner = interner};
+    *hierarchy = (yard_hierarchy){
+        .grid = nav, .kernels = kernels, .interner = interner, .is_too_deep = is_too_deep(nav)};
+    if (base && (base->is_too_deep || hierarchy->is_too_deep))
+        base = NULL;
     if (!yard_short_links_choose(&hierarchy->links, nav) ||
         (base && !(find_stale_columns(nav, base->grid, &hierarchy->draft.stale) &&
                    find_relinked_columns(hierarchy, base, &hierarchy->draft.stale)))) {
@@ -224,20 +254,33 @@ static bool fill_between_floors(yard_hierarchy *hierarchy)
     return hierarchy->blank != NULL;
 }
 
+/* A reference to a root that has nothing, or NULL if memory ran out. */
+static const yard_cluster *build_blank(yard_hierarchy *hierarchy)
+{
+    for (size_t i = 0; i < yard_nav_tile_count(hierarchy->grid); i++)
+        hierarchy->leaves[i] = hierarchy->blank;
+    const yard_column_source source = {&hierarchy->blank, 1, .is_too_dense = true};
+    return (const yard_cluster *)yard_column_derive(hierarchy->interner, hierarchy->kernels,
+                                                    &source, (yard_stop){0});
+}
+
 bool yard_hierarchy_build(yard_hierarchy *hierarchy, const yard_hierarchy *similar,
                           unsigned threads, yard_stop stop)
 {
-    yard_builder work = {build_lowest,
-                         join_clusters,
-                         YARD_INTERNED_CLUSTER,
-                         &(build_context){hierarchy, similar},
-                         hierarchy->interner,
-                         threads,
-                         stop,
-                         YARD_LEAF_NS,
-                         .free_scratch = free_scratch};
+    yard_builder work = {
+        build_lowest,
+        join_clusters,
+        YARD_INTERNED_CLUSTER,
+        &(build_context){hierarchy, similar && !similar->is_too_deep ? similar : NULL},
+        hierarchy->interner,
+        threads,
+        stop,
+        YARD_LEAF_NS,
+        .free_scratch = free_scratch};
     if (!hierarchy->root && fill_between_floors(hierarchy))
-        hierarchy->root = yard_tree_build(work, hierarchy->grid->columns, &hierarchy->draft);
+        hierarchy->root = hierarchy->is_too_deep
+                              ? build_blank(hierarchy)
+                              : yard_tree_build(work, hierarchy->grid->columns, &hierarchy->draft);
     if (hierarchy->root)
         yard_tree_draft_clear(hierarchy->interner, &hierarchy->draft);
     return hierarchy->root != NULL;

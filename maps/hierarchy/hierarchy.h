@@ -8,7 +8,8 @@
  *
  * With several floors the binary tree is over columns, each a cluster of its floors' leaves
  * (column.h). If one needs more ramp portals than a leaf can have, it and the clusters above it are
- * *too dense*. The hierarchy then has no tables, and queries search exactly.
+ * *too dense*. The hierarchy then has no tables, and queries search exactly. Nor has it any
+ * if the world is *too deep*: tables grow with the square of the floors that lie over one another.
  *
  * Invariants: a table has the shortest distances that stay inside its cluster and cross borders at
  * portals; and portals lose no connection, so the root joins whatever the grid joins. A hierarchy
@@ -26,6 +27,7 @@ typedef struct {
     yard_short_links links; /* known once it is created */
     /* It is a few edits away from another world's, so its own tables are stored as patches. */
     bool is_instance;
+    bool is_too_deep; /* every leaf is then blank */
     const yard_leaf
         *blank;            /* with several floors, a reference to the leaf that lies between them */
     yard_tree_draft draft; /* until it is built */

@@ -10,6 +10,7 @@ enum {
     MIN_PORTALS = 64,  /* a smaller table is as soon built */
     DOUBTED_SHARE = 2, /* and so is one with more than 1 in this many rows in doubt, */
     CHANGED_SHARE = 8, /* or with more changed crossings than 1 for this many distances */
+    FEW_USERS = 4,     /* of a crossing; its other end is then not tried */
 };
 
 /* A crossing whose length has changed. Its ends have the cluster's numbers, not the half's. */
@@ -18,8 +19,16 @@ typedef struct {
     uint32_t before, now;
 } crossing;
 
+/* The portals whose rows must be measured, in one numbering. */
 typedef struct {
-    uint32_t changed_crossings;
+    const yard_cluster *base;
+    uint32_t count;
+    uint32_t *changed_crossings; /* at each portal */
+    uint8_t *flags;              /* 1 for each that is doubted */
+    uint8_t *users[2];           /* scratch */
+} doubts;
+
+typedef struct {
     bool is_measured, is_changed;
 } portal_state;
 
@@ -32,8 +41,8 @@ typedef struct {
     yard_stop stop;
     YARD_ARRAY(crossing) crossings;
     portal_state *portals;
-    uint8_t *doubted; /* 1 for each portal whose row must be measured */
-    uint32_t *row;    /* scratch */
+    doubts *doubted;
+    uint32_t *row; /* scratch */
 } repairer;
 
 /* Lists the changed crossings from one portal of a half to those after it. False if memory ran
@@ -60,8 +69,8 @@ static bool list_crossings_from(repairer *work, int half, uint32_t from)
             yard_row_at(now, i)};
         if (!YARD_PUSH(work->crossings, changed))
             return false;
-        work->portals[changed.ends[0]].changed_crossings++;
-        work->portals[changed.ends[1]].changed_crossings++;
+        work->doubted->changed_crossings[changed.ends[0]]++;
+        work->doubted->changed_crossings[changed.ends[1]]++;
     }
     return true;
 }
@@ -109,35 +118,118 @@ static bool renew(repairer *work, uint32_t portal)
     return !work->table->is_narrow || longest < YARD_NARROW_FAR;
 }
 
-/* Doubts each portal whose way to the crossing's far end changes because of it. If the crossing is
- * longer, those are the ones whose old distance was made up of it. If it is shorter, they are the
- * ones that it now gives less, going by the near end's new row. False as for `renew`. */
-static bool doubt_users(repairer *work, crossing changed)
+/* False if memory ran out. Free `changed_crossings` either way. */
+static bool begin_doubts(doubts *doubted, const yard_cluster *base)
 {
-    /* An edit changes the ways from a few portals near it to many far ones. Take the few.  */
-    bool is_reversed = work->portals[changed.ends[1]].changed_crossings >
-                       work->portals[changed.ends[0]].changed_crossings;
-    uint32_t near = changed.ends[is_reversed];
-    yard_row to_far = yard_cluster_row(work->base, changed.ends[!is_reversed]);
-    bool is_longer = changed.now > changed.before;
-    /* Nothing changes if the ends have a better way between them, before and after. */
-    if (is_longer ? changed.before > yard_row_at(to_far, near)
-                  : changed.now >= yard_row_at(to_far, near))
-        return true;
-    work->doubted[near] = 1;
-    /* Only a portal of the cut leads on to another crossing. */
-    if (near >= yard_boundary_cut(&work->cluster.boundary))
-        return true;
-    if (!is_longer && !renew(work, near))
+    const uint32_t count = yard_boundary_total(&base->boundary);
+    *doubted = (doubts){base, count, .changed_crossings = calloc(count + 1, sizeof(uint32_t) + 3)};
+    if (!doubted->changed_crossings)
         return false;
-    uint8_t *restrict doubted = work->doubted;
-    yard_row to_near = yard_cluster_row(is_longer ? work->base : &work->cluster, near);
-    size_t count = work->count;
-    for (size_t i = 0; is_longer && i < count; i++)
-        doubted[i] |= yard_row_at(to_near, i) + changed.before == yard_row_at(to_far, i);
-    for (size_t i = 0; !is_longer && i < count; i++)
-        doubted[i] |= yard_row_at(to_near, i) + changed.now < yard_row_at(to_far, i);
+    doubted->flags = (uint8_t *)(doubted->changed_crossings + count);
+    doubted->users[0] = doubted->flags + count;
+    doubted->users[1] = doubted->users[0] + count;
     return true;
+}
+
+/* Flags in users[end] the portals, not yet doubted, whose way by that end of the crossing to its
+ * other end changes, and counts them. If it is longer, those are the ones whose old distance was
+ * made up of it. If it is shorter, they are the ones that it now gives less, going by `to_near`. */
+static uint32_t find_users(const doubts *doubted, crossing changed, int end, yard_row to_near)
+{
+    const yard_row to_far = yard_cluster_row(doubted->base, changed.ends[!end]);
+    const uint8_t *restrict known = doubted->flags;
+    uint8_t *restrict users = doubted->users[end];
+    const size_t count = doubted->count;
+    const bool is_longer = changed.now > changed.before;
+    for (size_t i = 0; is_longer && i < count; i++)
+        users[i] = yard_row_at(to_near, i) + changed.before == yard_row_at(to_far, i);
+    for (size_t i = 0; !is_longer && i < count; i++)
+        users[i] = yard_row_at(to_near, i) + changed.now < yard_row_at(to_far, i);
+    users[changed.ends[end]] = 1;
+    uint32_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        found += users[i] > known[i];
+    return found;
+}
+
+/* Doubts the users of a changed crossing at one of its ends; either will do. `work` is NULL if it
+ * is known to be longer. False as for `renew`. */
+static bool doubt_users(doubts *doubted, repairer *work, crossing changed)
+{
+    const uint32_t old = yard_cluster_distance(doubted->base, changed.ends[0], changed.ends[1]);
+    const bool is_longer = changed.now > changed.before;
+    /* Nothing changes if the ends have a better way between them, before and after. */
+    if (is_longer ? changed.before > old : changed.now >= old)
+        return true;
+    /* An edit changes the ways from a few portals near it to many far ones. Take the few: the end
+     * that adds the least for each of its changed crossings. */
+    const uint64_t shares[2] = {doubted->changed_crossings[changed.ends[0]],
+                                doubted->changed_crossings[changed.ends[1]]};
+    int best = shares[1] > shares[0];
+    uint32_t added[2];
+    bool is_on_cut[2];
+    for (int end = best, turn = 0; turn < 2; turn++, end = !end) {
+        const uint32_t near = changed.ends[end];
+        /* Only a portal of the cut leads on to another crossing. */
+        is_on_cut[end] = near < yard_boundary_cut(&doubted->base->boundary);
+        if (is_on_cut[end] && !is_longer && !renew(work, near))
+            return false;
+        added[end] =
+            is_on_cut[end]
+                ? find_users(doubted, changed, end,
+                             yard_cluster_row(is_longer ? doubted->base : &work->cluster, near))
+                : !doubted->flags[near];
+        if (turn == 0 && added[end] <= FEW_USERS)
+            break;
+        if (turn == 1 && added[end] * shares[best] < added[best] * shares[end])
+            best = end;
+    }
+    doubted->flags[changed.ends[best]] = 1;
+    const size_t count = is_on_cut[best] && added[best] > 0 ? doubted->count : 0;
+    for (size_t i = 0; i < count; i++)
+        doubted->flags[i] |= doubted->users[best][i];
+    return true;
+}
+
+/* A way that passed from one half to the other there had a crossing to it in the first. */
+static void doubt_users_of_portal(doubts *doubted, uint32_t gone)
+{
+    const yard_cluster *base = doubted->base;
+    const yard_boundary *inside = &base->halves[0]->boundary;
+    const yard_row row = yard_cluster_row(base->halves[0], yard_cluster_cut_in(base, 0) + gone);
+    for (uint32_t i = 0; i < doubted->count; i++)
+        doubted->changed_crossings[i] = 1;
+    for (uint32_t i = yard_boundary_cut(inside); i < yard_boundary_total(inside); i++)
+        doubted->changed_crossings[gone] += yard_row_at(row, i) != YARD_FAR;
+    for (uint32_t i = yard_boundary_cut(inside); i < yard_boundary_total(inside); i++) {
+        const uint32_t other = yard_boundary_of_half(&base->boundary, 0, inside, i);
+        if (other != gone && yard_row_at(row, i) != YARD_FAR)
+            doubt_users(doubted, NULL, (crossing){{gone, other}, yard_row_at(row, i), YARD_FAR});
+    }
+}
+
+/* Doubts the portals whose ways passed one that the cut has lost. `base` is as it was before its
+ * alignment. False if it was stopped or memory ran out. */
+static bool doubt_lost_portals(const repairer *work, const yard_cluster *base)
+{
+    doubts earlier;
+    yard_match_list matches = {0};
+    bool ok = begin_doubts(&earlier, base) && yard_match_portals(&matches, base, &work->cluster);
+    const yard_match *end = matches.items + matches.count;
+    for (uint32_t portal = 0; ok && portal < yard_boundary_cut(&base->boundary); portal++) {
+        const yard_match *run = matches.items;
+        while (run < end && portal - run->earlier >= run->count)
+            run++;
+        if (run == end) {
+            doubt_users_of_portal(&earlier, portal);
+            ok = yard_meter(work->stop, (size_t)earlier.count * earlier.count / 8);
+        }
+    }
+    for (const yard_match *run = matches.items; ok && run < end; run++)
+        memcpy(work->doubted->flags + run->later, earlier.flags + run->earlier, run->count);
+    free(matches.items);
+    free(earlier.changed_crossings);
+    return ok;
 }
 
 /* False if the table is better built afresh. */
@@ -148,15 +240,15 @@ static bool repair(repairer *work)
         return false;
     for (size_t i = 0; i < work->crossings.count; i++)
         if (!yard_meter(work->stop, work->count / 8) ||
-            !doubt_users(work, work->crossings.items[i]))
+            !doubt_users(work->doubted, work, work->crossings.items[i]))
             return false;
     uint32_t doubted = 0;
     for (uint32_t portal = 0; portal < work->count; portal++)
-        doubted += work->doubted[portal];
+        doubted += work->doubted->flags[portal];
     if (doubted > work->count / DOUBTED_SHARE)
         return false;
     for (uint32_t portal = 0; portal < work->count; portal++)
-        if (work->doubted[portal] && !renew(work, portal))
+        if (work->doubted->flags[portal] && !renew(work, portal))
             return false;
     yard_hash *outward = &work->table->outward;
     for (uint32_t portal = 0; portal < work->count; portal++)
@@ -180,32 +272,38 @@ static yard_table *copy_of(const yard_table *table, yard_hash key, yard_stop sto
     return copy;
 }
 
-/* `base` has the same portals. */
+/* `base` has the same portals, and is `original` if that has. */
 static yard_table *repair_aligned(yard_hash key, const yard_kernels *kernels,
                                   const yard_cluster *shape, const yard_cluster *base,
-                                  yard_stop stop)
+                                  const yard_cluster *original, yard_stop stop)
 {
     uint32_t count = yard_boundary_total(&shape->boundary);
-    repairer work = {kernels, base,
-                     *shape,  copy_of(base->interned.held[YARD_HELD_TABLE], key, stop),
-                     count,   .stop = stop};
+    doubts doubted;
+    repairer work = {kernels,
+                     base,
+                     *shape,
+                     copy_of(base->interned.held[YARD_HELD_TABLE], key, stop),
+                     count,
+                     .stop = stop,
+                     .doubted = &doubted};
     work.portals = calloc(count, sizeof *work.portals);
-    work.doubted = calloc(count, sizeof *work.doubted);
     work.row = malloc((shape->stride + yard_table_row_scratch(shape)) * sizeof *work.row);
-    bool ok = work.table && work.portals && work.doubted && work.row && repair(&work);
+    bool ok = begin_doubts(&doubted, base) && work.table && work.portals && work.row &&
+              (base->distances.items == original->distances.items ||
+               doubt_lost_portals(&work, original)) &&
+              repair(&work);
     free(work.crossings.items);
     free(work.portals);
-    free(work.doubted);
+    free(doubted.changed_crossings);
     free(work.row);
     if (!ok)
         free(work.table);
     return ok ? work.table : NULL;
 }
 
-bool yard_table_may_repair(const yard_cluster *shape, const yard_cluster *base)
+bool yard_table_may_repair(const yard_cluster *shape)
 {
-    return yard_boundary_total(&shape->boundary) >= MIN_PORTALS &&
-           yard_boundary_cut(&shape->boundary) == yard_boundary_cut(&base->boundary);
+    return yard_boundary_total(&shape->boundary) >= MIN_PORTALS;
 }
 
 yard_table *yard_table_repair(yard_hash key, const yard_kernels *kernels, const yard_cluster *shape,
@@ -213,7 +311,7 @@ yard_table *yard_table_repair(yard_hash key, const yard_kernels *kernels, const 
 {
     yard_aligned aligned = {0};
     yard_table *table = yard_align(&aligned, base, shape, stop)
-                            ? repair_aligned(key, kernels, shape, &aligned.cluster, stop)
+                            ? repair_aligned(key, kernels, shape, &aligned.cluster, base, stop)
                             : NULL;
     yard_aligned_clear(&aligned);
     return table;

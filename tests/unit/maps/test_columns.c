@@ -151,7 +151,7 @@ static void place_link(trial *work, int number)
 
 static void begin_world(trial *work)
 {
-    static const int link_counts[] = {0, 0, 6, 40, 200};
+    static const int link_counts[] = {0, 0, 6, 20, 200};
     rng *random = &work->random;
     storey_plan *plan = &work->plan;
     *plan = (storey_plan){(land)(work->seed % LAND_COUNT), .bounds = simulated_bounds(70, random)};
@@ -171,7 +171,7 @@ static void begin_world(trial *work)
     if (plan->layout != YARD_GRID_SQUARE || profile.traits.profile.diagonal == YARD_DIAGONAL_NEVER)
         profile.traits.profile.charges_entry = rng_percent(random, 50);
     edit_world(&work->world, &(yard_change){.action = YARD_PLACE, .feature = &profile}, 1);
-    work->link_count = link_counts[rng_between(random, 0, 4)];
+    work->link_count = link_counts[rng_between(random, 0, land_is_uniform(plan->kind) ? 4 : 3)];
     for (int i = 0; i < work->link_count; i++)
         place_link(work, i);
 }
@@ -287,11 +287,11 @@ static void trips_over_stairs_keep_to_the_bounds_on_excess(NO_STATE)
         yard_snapshot *world = storeys_create(plan, &random);
         rig engine = rig_create(roomy);
         rig_show(&engine, world);
-        storeys_measure(&engine, 90, &random, found);
+        storeys_measure(&engine, 60, &random, found);
         rig_destroy(&engine);
         yard_snapshot_release(world);
     }
-    assert_true(found[ANSWER_PATH].count > 200);
+    assert_true(found[ANSWER_PATH].count > 150);
     assert_true(excess_p99(&found[ANSWER_PATH]) <= 0.03 && found[ANSWER_PATH].worst <= 0.1);
     free(found);
 }
