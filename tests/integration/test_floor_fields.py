@@ -11,7 +11,7 @@ from simulated import GRIDS
 from tactics_model import Tactician
 from test_floors import SEEDS, Trial, close, direction_nearest
 
-pytestmark = pytest.mark.parametrize("seed", range(SEEDS))
+seeded = pytest.mark.parametrize("seed", range(SEEDS))
 
 
 def floors_beyond(reply, cells):
@@ -23,6 +23,7 @@ def floors_beyond(reply, cells):
     }
 
 
+@seeded
 def test_a_reply_lists_the_steps_that_change_floor(client, seed):
     trial = Trial(client, seed)
     truth = {
@@ -43,6 +44,7 @@ def test_a_reply_lists_the_steps_that_change_floor(client, seed):
     assert floors_beyond(reply, at) == {k: v for k, v in truth.items() if k[0] in at}
 
 
+@seeded
 def test_a_unit_that_follows_headings_arrives(client, seed):
     """It starts anywhere in a cell, and takes only steps that are allowed."""
     trial = Trial(client, seed, grid="square")
@@ -67,6 +69,7 @@ def test_a_unit_that_follows_headings_arrives(client, seed):
             seen.add(cell := there)
 
 
+@seeded
 def test_bias(client, seed):
     trial = Trial(client, seed)
     near = [c for c in trial.free if trial.grid.distance(c[:2], trial.start[:2]) < 20]
@@ -86,6 +89,17 @@ def test_bias(client, seed):
         assert followed[cell] <= least * (1 + 1e-5) + 1e-4, cell
 
 
+@seeded
+def test_fast_fields_take_only_allowed_steps(client, seed):
+    """The world has just too many columns to be solved exactly."""
+    trial = Trial(client, seed, size=(300, 10), is_plain=seed % 4 < 3)
+    truth = trial.unit.costs([trial.start], inward=True)
+    costs, _ = trial.field({"to": trial.start}, format="cost")
+    followed = trial.unit.follow(*trial.field({"to": trial.start}, format="direction"))
+    assert followed.keys() == truth.keys() == {c for c in costs if costs[c] != math.inf}
+    assert all(cost <= costs[cell] * (1 + 1e-5) + 1e-4 for cell, cost in followed.items())
+
+
 def directions_of(trial, query, format, **fields):
     """Headings become the steps that are nearest to them."""
     values, links = trial.field(query, format=format, **fields)
@@ -94,6 +108,7 @@ def directions_of(trial, query, format, **fields):
     return values, links
 
 
+@seeded
 def test_partial_fields_end_where_partial_paths_do(client, seed):
     trial = Trial(client, seed)
     unit, goals = trial.unit, [trial.simulation.spot() for _ in range(1 + 2 * (seed % 3 == 1))]
@@ -114,6 +129,7 @@ def test_partial_fields_end_where_partial_paths_do(client, seed):
             assert all(cell[2] != goal[2] for goal in nearer), (end, cell)
 
 
+@seeded
 def test_fleeing(client, seed):
     trial, partial = Trial(client, seed), seed % 4 in (1, 2)
     unit, distance = trial.unit, trial.random.choice([1.5, 5, 9.5, 30])
@@ -216,6 +232,7 @@ class Terraces:
         return [floors[self.floor_of[at]][i] for i, at in enumerate(self.positions)]
 
 
+@seeded
 def test_ramps_do_not_show_in_a_field(client, seed):
     ground = Terraces(client, seed, (100, 70), [1, 1, 1 + seed % 3], 0.02 * (seed % 2))
     goal = ground.random.choice(ground.free)
@@ -227,6 +244,7 @@ def test_ramps_do_not_show_in_a_field(client, seed):
             assert stacked == close(flat), (aim(goal), format)
 
 
+@seeded
 def test_fast_fields_arrive_with_little_excess(client, seed):
     is_even = seed % 4 != 3
     width, height = (330, 70) if is_even else (2900, 12)  # more than is solved exactly
@@ -251,3 +269,34 @@ def test_fast_fields_arrive_with_little_excess(client, seed):
     job = {"op": "field", "world": "w", "queries": [query]}
     sampled = client.ok({**job, "at": [ground.raised(ground.positions[i]) for i in at]})
     assert sampled["results"][0]["values"] == [ways[i] for i in at]
+
+
+@pytest.mark.parametrize("mode", ["exact", "fast"])
+def test_the_top_of_a_tall_stack(client, mode):
+    """A corridor runs south on floor 62, and on over a ramp on floor 63."""
+    corridor = [
+        {"do": "paint", "rect": [3, 1000, 1, 500], "floor": 62, "terrain": 1},
+        {"do": "paint", "rect": [3, 1500, 1, 500], "floor": 63, "terrain": 1},
+        {"do": "ramp", "name": "stair", "edges": [[[3, 1499, 62], [3, 1500, 63]]]},
+    ]
+    size = {"width": 40, "height": 2000, "floors": 64}
+    client.ok({"op": "world.create", "world": "w", **size, "fill": 0, "changes": corridor})
+    at = [[3, 1000, 62], [3, 1499, 62], [3, 1500, 63], [3, 1999, 63], [3, 1500, 62]]
+
+    def ask(query, **fields):
+        job = {"op": "field", "world": "w", "mode": mode, "queries": [query], "at": at}
+        return client.ok({**job, **fields})
+
+    def values(query, **fields):
+        return ask(query, **fields)["results"][0]["values"]
+
+    assert ask({"to": at[3]})["ramps"] == [[1, 1 << 2, 63], [2, 1 << 6, 62]]
+    assert values({"to": at[3]}) == [2, 2, 2, 8, 255]
+    assert values({"to": at[0]}, format="heading") == [254, 180, 180, 180, 255]
+    assert values({"to": at[3]}, format="cost") == [999, 500, 499, 0, None]
+    assert values({"to": [9, 1999, 0]}, partial=True) == [2, 2, 2, 8, 255]
+    flight = {"away_from": [3, 1498, 62], "distance": 10}
+    assert values(flight, format="cost") == [0, 9, 8, 0, None]
+    flight["away_from"] = [3.5, 1498.75, 62]
+    at[:] = [[x + 0.5, y + 0.5, floor] for x, y, floor in at]
+    assert values(flight, format="cost", coordinates="world") == [0, 10, 9, 0, None]

@@ -181,13 +181,32 @@ static double reach_of(const yard_nav_grid *nav, double distance)
     return (distance + 2 * yard_nav_unit_size(nav) + 2) / YARD_HEX_LINE_SPACING;
 }
 
+/* Around the tiles that have free cells, as seen from above. */
+static yard_rect find_ground(const yard_nav_grid *nav)
+{
+    yard_block columns = {0};
+    for (yard_cell tile = {0, 0}; tile.y < nav->world.height; tile.y++)
+        for (tile.x = 0; tile.x < nav->world.width; tile.x++)
+            if (yard_nav_tile_at(nav, tile)->local_component_count > 0)
+                columns = yard_rect_around(columns, yard_rect_of(yard_nav_column_of(nav, tile)));
+    return yard_block_cells(columns);
+}
+
 static bool add_near_across_ramps(division *work)
 {
-    const double reach = fmin(reach_of(work->nav, work->goal->distance), 4 * YARD_MAX_SIDE);
+    const yard_nav_grid *nav = work->nav;
+    const double reach = fmin(reach_of(nav, work->goal->distance), 4 * YARD_MAX_SIDE);
+    /* Lines pass through walls, so long ones are kept from going on where there is no ground. */
+    const bool is_long = reach * reach > (double)yard_nav_tile_count(nav);
+    const yard_rect ground = is_long ? find_ground(nav->walls) : yard_nav_floor_cells(nav, 0);
     for (size_t i = 0; i < work->threats->centres.count; i++) {
         work->threat = work->threats->candidates.items[i];
-        if (!yard_each_across_ramps(work->nav->walls, (yard_viewpoint){.cell = work->threat.cell},
-                                    (int64_t)(reach * reach), add_if_near, work, work->stop))
+        const yard_cell cell = work->threat.cell;
+        const int64_t across =
+            yard_gap_across_box(nav->layout, yard_cell_on_floor(nav->floors, cell, 0), ground);
+        if (!yard_each_across_ramps(nav->walls, (yard_viewpoint){.cell = cell},
+                                    (int64_t)fmin(reach * reach, (double)across), add_if_near, work,
+                                    work->stop))
             return false;
     }
     return true;
