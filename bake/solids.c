@@ -118,6 +118,11 @@ static bool list_solids(const pass *p, const yard_voxels *voxels)
     return true;
 }
 
+static bool is_within_step(const pass *p, float top, float ground)
+{
+    return top - ground <= p->options->max_climb + 1.01 * p->voxel;
+}
+
 /* Of the ground that lies within a step of a solid's top, that nearest the centre counts, then the
  * highest. A road that lies flush with the grass beats it if only the road has a terrain. */
 static bool beats(const pass *p, const yard_solid *sample, const yard_solid *solid)
@@ -138,7 +143,7 @@ static void offer(const pass *p, yard_solid sample)
     const yard_solid *end = p->solids->items + p->first[sample.column + 1];
     while (solid < end && solid->top < sample.low - p->voxel)
         solid++;
-    if (solid == end || solid->top - sample.high > p->options->max_climb + 1.01 * p->voxel)
+    if (solid == end || !is_within_step(p, solid->top, sample.high))
         return;
     float high = solid->is_ground && solid->high > sample.high ? solid->high : sample.high;
     if (beats(p, &sample, solid)) {
@@ -235,6 +240,25 @@ static void sample_triangle(const pass *p, const yard_triangle *triangle)
     }
 }
 
+/* What hangs within a step above ground, such as a low rail, is stepped over: it joins that solid.
+ */
+static void join_low_obstacles(const pass *p)
+{
+    yard_solid *solids = p->solids->items;
+    size_t kept = p->first[0];
+    for (size_t i = kept; i < p->solids->count; i++) {
+        yard_solid *below = kept > p->first[0] ? &solids[kept - 1] : NULL;
+        if (below && below->column == solids[i].column && below->is_ground &&
+            !solids[i].is_ground && is_within_step(p, solids[i].top, below->high)) {
+            below->top = solids[i].top;
+            below->ceiling = solids[i].ceiling;
+        } else {
+            solids[kept++] = solids[i];
+        }
+    }
+    p->solids->count = kept;
+}
+
 /* Keeps the solids that belong to this slice. One that runs on above it stays too, as a wall. */
 static void trim_to_slice(const pass *p)
 {
@@ -258,9 +282,11 @@ static bool run_pass(const pass *p)
     for (size_t i = 0; ok && i < p->count; i++)
         if (p->mesh->triangles.items[p->triangles[i]].is_ground)
             sample_triangle(p, &p->mesh->triangles.items[p->triangles[i]]);
-    if (ok)
-        trim_to_slice(p);
-    return ok;
+    if (!ok)
+        return false;
+    join_low_obstacles(p);
+    trim_to_slice(p);
+    return true;
 }
 
 /* The lowest level, at or above `least`, where the top of some ground may be; else infinity. */
