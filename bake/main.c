@@ -87,7 +87,8 @@ static bool encode(const yard_reading *in, yard_snapshot *world, yard_archive *f
     if (plan.size > YARD_MAX_UNPACKED_BYTES - 4096)
         return YARD_REFUSE(in, 0, "its world is over the limit of %d MiB; " YARD_SIZE_ADVICE,
                            YARD_MAX_UNPACKED_BYTES >> 20);
-    const yard_named_world named = {.name = {"mesh"}, .world = {.snapshot = world, .version = {1}}};
+    const yard_named_world named = {.name = {"mesh"},
+                                    .world = {.snapshot = world, .version = {1, 0}}};
     return yard_got_memory(in, yard_export_encode(&named, file));
 }
 

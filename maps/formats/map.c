@@ -36,10 +36,10 @@ static bool begins_with_any(const char *text, const char *const *starts)
     return *starts != NULL;
 }
 
-/* `start` has a newline first. */
 static bool has_line_start(const char *text, const char *start)
 {
-    return strncmp(text, start + 1, strlen(start + 1)) == 0 || strstr(text, start);
+    return strncmp(text, start, strlen(start)) == 0 ||
+           strstr(text, yard_sprintf("\n%s", start).text);
 }
 
 /* The last line is the one to judge by, as the first may be a header. */
@@ -74,8 +74,8 @@ static yard_format format_of(const yard_reading *in, const yard_source *source)
     if (begins_with_any(text,
                         YARD_ANY_OF("type ", "type\t", "height ", "height\t", "width ", "width\t")))
         return YARD_MOVINGAI;
-    if (yard_has_extension(in->path, YARD_ANY_OF("yaml", "yml")) ||
-        has_line_start(text, "\nmap:") || has_line_start(text, "\nfloors:"))
+    if (yard_has_extension(in->path, YARD_ANY_OF("yaml", "yml")) || has_line_start(text, "map:") ||
+        has_line_start(text, "floors:"))
         return YARD_WORLD_FILE;
     if (yard_is_mesh(in->path, source))
         return YARD_MESH;
