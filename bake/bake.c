@@ -123,8 +123,9 @@ static void note_doubts(const bake *b)
                           "%zu cells of ground lack headroom; for a navigation mesh, give the "
                           "--agent-height that it was made for",
                           b->level.cramped);
-    if (mesh->other_ground_area > 4 * mesh->ground_area)
-        yard_reading_note(b->in, "little of it is level; if %s is up in it, give --up %s",
+    if (mesh->other_ground_area > 2 * mesh->ground_area)
+        yard_reading_note(b->in,
+                          "far more of it faces sideways than up; if %s is up in it, give --up %s",
                           b->options.is_z_up ? "y" : "z", b->options.is_z_up ? "y" : "z");
     else if (mesh->downward_area > 4 * mesh->ground_area)
         yard_reading_note(b->in, "most of its level faces point down, and so are no ground");
