@@ -5,6 +5,7 @@ import math
 import pytest
 from floor_model import FloorUnit, FloorWorld, as_cell
 from floor_tactics_model import FloorTactician
+from simulated_floors import FloorSimulation
 from test_floors import SEEDS, Trial, close
 
 EACH_SEED = pytest.mark.parametrize("seed", range(SEEDS))
@@ -208,3 +209,19 @@ def test_the_tallest_stack(client, has_ramps, is_even):
             assert ask(client, "check", [{"path": result["path"]}])[0]["cost"] == cost
     cells = ask(client, "range", [{"from": trip["from"], "max_cost": cost}])[0]["cells"]
     assert cells[-1] == [*trip["to"], cost]
+
+
+@EACH_SEED
+def test_jump_points_agree_with_fields_as_ramps_change(client, seed):
+    """Even squares are searched by JPS+, whose table each edit repairs."""
+    simulation = FloorSimulation(seed, grid="square")
+    simulation.is_even, simulation.has_links = True, seed % 4 == 0
+    client.ok(*simulation.create())
+    fields = {"profile": "unit", "mode": "exact"}
+    for _ in range(6):
+        goal, *starts = (simulation.spot() for _ in range(60))
+        paths = ask(client, "path", [{"from": start, "to": goal} for start in starts], **fields)
+        field = ask(client, "field", [{"to": goal}], at=starts, format="cost", **fields)[0]
+        assert [path.get("cost") for path in paths] == close(field.get("values", [None] * 59))
+        changes = [simulation.change(), simulation.ramp(f"r{simulation.random.randrange(3)}")]
+        client.ok({"op": "world.edit", "world": "w", "changes": list(filter(None, changes))})
