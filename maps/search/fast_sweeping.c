@@ -1,10 +1,7 @@
-#include "maps/search/fast_sweeping.h"
+#include "maps/search/fast_sweeping_internal.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#include "maps/kernels/tile_sweep.h"
-#include "maps/nav/fixed_cost.h"
 
 enum {
     ROUNDS_PER_TILE = 24, /* on average, past which a bucket Dijkstra would have been quicker */
@@ -13,8 +10,6 @@ enum {
     VISIT_NS = 4000,
     ROUND_NS = 2000,
     PAGE_NS = 1000,
-    LINK_NS = 30,
-    MAX_LABEL = YARD_LABEL_FAR - (1 << 27), /* leaves room for any step */
 };
 
 /* The tile in hand. A kernel advances only from row to row, so sideways sweeps work on transposed
@@ -81,8 +76,7 @@ bool yard_sweeping_begin(yard_sweeping *sweeping, const yard_nav_grid *nav,
            YARD_RESERVE(sweeping->pages, columns);
 }
 
-/* The record of a tile of the block. Making one may move the others. NULL if memory ran out. */
-static inline yard_sweeping_tile *touch(yard_sweeping *sweeping, yard_cell place)
+yard_sweeping_tile *yard_sweeping_touch(yard_sweeping *sweeping, yard_cell place)
 {
     const uint32_t number = (uint32_t)number_of(sweeping, place);
     uint32_t *slot = &sweeping->slots.items[number];
@@ -94,10 +88,10 @@ static inline yard_sweeping_tile *touch(yard_sweeping *sweeping, yard_cell place
     return &sweeping->tiles.items[*slot - 1];
 }
 
-/* The same for one that is to have labels, which may move the pages too. */
+/* The record of a tile that is to have labels. Making it may move the pages too. */
 static yard_sweeping_tile *reach(yard_sweeping *sweeping, yard_cell place)
 {
-    yard_sweeping_tile *tile = touch(sweeping, place);
+    yard_sweeping_tile *tile = yard_sweeping_touch(sweeping, place);
     if (!tile || tile->page)
         return tile;
     if (!YARD_RESERVE(sweeping->pages, sweeping->pages.count + 1))
@@ -134,8 +128,8 @@ static bool enqueue(yard_sweeping *sweeping, yard_sweeping_tile *tile, uint32_t 
     return yard_heap_push(&sweeping->queue, (yard_heap_item){due, tile->number});
 }
 
-/* Its tile waits for those with a lower `bias`, which is part of the distance. */
-static bool add_source(yard_sweeping *sweeping, yard_cell cell, uint32_t distance, uint32_t bias)
+bool yard_sweeping_add_biased(yard_sweeping *sweeping, yard_cell cell, uint32_t distance,
+                              uint32_t bias)
 {
     yard_sweeping_tile *tile = reach(sweeping, yard_tile_of(cell));
     if (!tile)
@@ -149,51 +143,7 @@ static bool add_source(yard_sweeping *sweeping, yard_cell cell, uint32_t distanc
 
 bool yard_sweeping_add_source(yard_sweeping *sweeping, yard_cell cell, uint32_t distance)
 {
-    return add_source(sweeping, cell, distance, 0);
-}
-
-uint32_t yard_goal_distance(const yard_nav_grid *nav, const yard_cell_set *goals, yard_cell goal,
-                            uint32_t straight)
-{
-    uint32_t cost = yard_nav_charges_entry(nav) ? yard_nav_cost(nav, goal) : 0;
-    return cost * straight / 2 + yard_fixed_to_units_up(yard_cell_set_bias(goals, goal), straight);
-}
-
-bool yard_label_ends_at(const yard_nav_grid *nav, const yard_cell_set *goals, yard_cell cell,
-                        uint32_t label, uint32_t straight)
-{
-    return yard_cell_set_holds(goals, cell) &&
-           yard_label_distance(label) >= yard_goal_distance(nav, goals, cell, straight);
-}
-
-typedef struct {
-    yard_sweeping *sweeping;
-    const yard_cell_set *goals;
-} goal_adder;
-
-static bool add_goal(void *context, yard_cell goal)
-{
-    const goal_adder *adder = context;
-    uint32_t straight = adder->sweeping->units.straight;
-    /* A label that is cut down to this makes the run give up, unless a real way replaces it. */
-    uint32_t distance =
-        yard_lesser(yard_goal_distance(adder->sweeping->nav, adder->goals, goal, straight),
-                    (MAX_LABEL >> YARD_LABEL_SHIFT) + 1);
-    uint32_t bias = yard_fixed_to_units_up(yard_cell_set_bias(adder->goals, goal), straight);
-    return add_source(adder->sweeping, goal, distance, yard_lesser(bias, distance));
-}
-
-bool yard_sweeping_add_goals(yard_sweeping *sweeping, const yard_cell_set *goals, yard_stop stop)
-{
-    yard_block block = sweeping->block;
-    for (int32_t floor = 0; floor < sweeping->nav->floors.count; floor++) {
-        const yard_block shared = yard_rect_overlap(block, yard_block_touching(goals->box));
-        if (!yard_rect_empty(shared) &&
-            !yard_cell_set_each(goals, shared, add_goal, &(goal_adder){sweeping, goals}, stop))
-            return false;
-        block.y += sweeping->nav->floors.pitch / YARD_TILE;
-    }
-    return true;
+    return yard_sweeping_add_biased(sweeping, cell, distance, 0);
 }
 
 static void lay_out(layouts *scratch, const yard_kernels *kernels, const yard_nav_tile *tile)
@@ -250,33 +200,6 @@ static uint32_t *on_side(yard_padded_tile *page, yard_side side, int position)
                                                   : yard_padded_line(page, position) + line;
 }
 
-/* The least distance from the target, by a link that beats walking, to within some steps of a cell.
- */
-static uint32_t least_by_links(const yard_sweeping *sweeping, yard_cell cell, int64_t steps)
-{
-    const yard_heuristic *heuristic = &sweeping->from_target;
-    if (sweeping->links.count == 0 || !sweeping->target.bound || heuristic->count == 1)
-        return YARD_LABEL_FAR;
-    const yard_heuristic_span links = {1, (uint32_t)heuristic->count - 1};
-    int64_t least = yard_heuristic_estimate(heuristic, sweeping->nav, links, cell);
-    int64_t walk =
-        yard_heuristic_estimate(heuristic, sweeping->nav, (yard_heuristic_span){0, 1}, cell);
-    int64_t share = (int64_t)((double)walk * heuristic->least_share);
-    least = (share > least ? share : least) / YARD_FINE_FIXED_COST -
-            steps * YARD_FINE_STRAIGHT * sweeping->nav->component_tree->cheapest;
-    return (uint32_t)(least < 0 ? 0 : least < YARD_LABEL_FAR ? least : YARD_LABEL_FAR);
-}
-
-/* A cell's distance, and the least that is left from there to the target. */
-static uint32_t estimate(const yard_sweeping *sweeping, uint32_t label, yard_cell cell,
-                         uint32_t by_links)
-{
-    int64_t rest = yard_fixed_to_units(
-        yard_fixed_cost_floor(sweeping->nav, cell, yard_rect_of(sweeping->target.cell)),
-        sweeping->units.straight);
-    return (label >> YARD_LABEL_SHIFT) + (uint32_t)(rest < by_links ? rest : by_links);
-}
-
 static yard_cell border_cell(yard_cell tile, yard_side side, int position)
 {
     return yard_cell_at_index(tile, yard_side_cell_index(side, position));
@@ -298,8 +221,8 @@ static inline bool pass_border(yard_sweeping *sweeping, uint32_t page, yard_cell
     yard_padded_tile *theirs = labels_of(sweeping, neighbour);
     uint64_t changed = 0;
     uint32_t latest = 0;
-    const uint32_t by_links =
-        least_by_links(sweeping, border_cell(from, side, YARD_TILE / 2), YARD_TILE / 2);
+    const uint32_t by_links = yard_sweeping_least_by_links(
+        sweeping, border_cell(from, side, YARD_TILE / 2), YARD_TILE / 2);
     uint32_t min = UINT32_MAX;
     for (int position = 0; position < YARD_SPAN; position++) {
         uint32_t label = *on_side(own, side, position);
@@ -308,7 +231,8 @@ static inline bool pass_border(yard_sweeping *sweeping, uint32_t page, yard_cell
         *on_side(theirs, facing, position) = label;
         changed |= UINT64_C(1) << position;
         label = sweeping->target.bound
-                    ? estimate(sweeping, label, border_cell(from, side, position), by_links)
+                    ? yard_sweeping_estimate(sweeping, label, border_cell(from, side, position),
+                                             by_links)
                     : label;
         min = yard_lesser(min, label);
         latest = label > latest ? label : latest;
@@ -331,7 +255,8 @@ static bool pass_ramps(yard_sweeping *sweeping, uint32_t page, yard_cell from)
     for (size_t i = 0; ramps && i < ramps->count; i++) {
         const yard_ramp_step *step = &ramps->steps[i];
         const uint32_t own = *label_at(&sweeping->pages.items[page - 1], step->cell_index);
-        const uint32_t costs = own < MAX_LABEL ? yard_ramp_step_cost_sum(nav, from, step) : 0;
+        const uint32_t costs =
+            own < YARD_MAX_SWEPT_LABEL ? yard_ramp_step_cost_sum(nav, from, step) : 0;
         if (!costs)
             continue;
         yard_sweeping_tile *beyond = reach(sweeping, yard_nav_tile_raised(nav, from, step->climb));
@@ -347,91 +272,15 @@ static bool pass_ramps(yard_sweeping *sweeping, uint32_t page, yard_cell from)
         *label = offered;
         make_stale(beyond, index);
         const yard_cell cell = yard_cell_at_index(beyond->place, index);
-        const uint32_t min = sweeping->target.bound ? estimate(sweeping, offered, cell,
-                                                               least_by_links(sweeping, cell, 0))
-                                                    : offered;
+        const uint32_t min =
+            sweeping->target.bound
+                ? yard_sweeping_estimate(sweeping, offered, cell,
+                                         yard_sweeping_least_by_links(sweeping, cell, 0))
+                : offered;
         if (!enqueue(sweeping, beyond, min + 1, min))
             return false;
     }
     return true;
-}
-
-bool yard_sweeping_take_links(yard_sweeping *sweeping, yard_cell source, yard_stop stop)
-{
-    const yard_link_edges *edges = &sweeping->nav->link_edges;
-    if (!YARD_RESERVE(sweeping->links, edges->count))
-        return false;
-    for (uint32_t i = 0; i < edges->count; i++) {
-        yard_sweeping_tile *tile = touch(sweeping, yard_tile_of(edges->items[i].to));
-        if (!tile)
-            return false;
-        sweeping->links.items[i] = (yard_sweeping_link){tile->first_exit, YARD_FAR};
-        tile->first_exit = i + 1;
-    }
-    sweeping->links.count = edges->count;
-    const yard_heuristic_links links = {YARD_SOME_LINK_TARGETS, source, .is_reversed = true};
-    return !sweeping->target.bound ||
-           yard_heuristic_begin_box(&sweeping->from_target, sweeping->nav,
-                                    yard_rect_of(sweeping->target.cell), links, stop);
-}
-
-/* For units that pay on entry, a label counts half of its own cell, which a link does not charge.
- */
-static int64_t own_share(const yard_nav_grid *nav, yard_cell cell)
-{
-    return yard_nav_charges_entry(nav) ? yard_nav_cost(nav, cell) * YARD_FINE_STRAIGHT / 2 : 0;
-}
-
-/* Offers the labels of the links' exits in a tile to their entries. Only a lower distance is taken,
- * so that links of no cost make no loop. False if it is stopped or memory ran out. */
-static bool pass_links(yard_sweeping *sweeping, uint32_t first_exit, yard_stop stop)
-{
-    const yard_nav_grid *nav = sweeping->nav;
-    for (uint32_t i = first_exit; i; i = sweeping->links.items[i - 1].next_exit) {
-        const yard_link_edge *edge = &nav->link_edges.items[i - 1];
-        uint32_t label = yard_sweeping_label(sweeping, edge->to);
-        if (!yard_meter(stop, LINK_NS))
-            return false;
-        if (label >= YARD_LABEL_FAR)
-            continue;
-        int64_t offered = yard_label_distance(label) + own_share(nav, edge->from) -
-                          own_share(nav, edge->to) +
-                          yard_link_edge_fixed_cost(edge) / YARD_FINE_FIXED_COST;
-        if (offered >= yard_label_distance(yard_sweeping_label(sweeping, edge->from)))
-            continue;
-        if (offered >= MAX_LABEL >> YARD_LABEL_SHIFT) {
-            sweeping->has_skipped_link = true;
-            continue;
-        }
-        uint32_t distance = (uint32_t)offered;
-        sweeping->links.items[i - 1].distance = distance;
-        uint32_t due = sweeping->target.bound
-                           ? estimate(sweeping, distance << YARD_LABEL_SHIFT, edge->from,
-                                      least_by_links(sweeping, edge->from, 0))
-                           : distance;
-        if (!add_source(sweeping, edge->from, distance, due))
-            return false;
-    }
-    return true;
-}
-
-bool yard_sweeping_takes(const yard_sweeping *sweeping, uint32_t edge)
-{
-    const uint32_t distance = sweeping->links.items[edge].distance;
-    const yard_cell entry = sweeping->nav->link_edges.items[edge].from;
-    return distance != YARD_FAR &&
-           distance == yard_label_distance(yard_sweeping_label(sweeping, entry));
-}
-
-bool yard_sweeping_link_from(const yard_sweeping *sweeping, yard_cell cell, uint32_t *edge)
-{
-    if (sweeping->links.count == 0)
-        return false;
-    const yard_link_edge_span leaving = yard_link_edges_from(&sweeping->nav->link_edges, cell);
-    for (*edge = leaving.first; *edge < leaving.end; ++*edge)
-        if (yard_sweeping_takes(sweeping, *edge))
-            return true;
-    return false;
 }
 
 static uint32_t key_at(const yard_sweeping *sweeping, const yard_sweeping_tile *tile, int index)
@@ -440,7 +289,8 @@ static uint32_t key_at(const yard_sweeping *sweeping, const yard_sweeping_tile *
     if (label >= YARD_LABEL_FAR)
         return UINT32_MAX;
     return sweeping->target.bound
-               ? estimate(sweeping, label, yard_cell_at_index(tile->place, index), YARD_LABEL_FAR)
+               ? yard_sweeping_estimate(sweeping, label, yard_cell_at_index(tile->place, index),
+                                        YARD_LABEL_FAR)
                : label;
 }
 
@@ -470,7 +320,7 @@ static bool is_too_expensive(const yard_padded_tile *labels)
 {
     uint32_t found = 0;
     for (size_t i = 0; i < YARD_COUNT_OF(labels->cells); i++)
-        found |= labels->cells[i] - MAX_LABEL < YARD_LABEL_FAR - MAX_LABEL;
+        found |= labels->cells[i] - YARD_MAX_SWEPT_LABEL < YARD_LABEL_FAR - YARD_MAX_SWEPT_LABEL;
     return found;
 }
 
@@ -528,7 +378,7 @@ yard_status yard_sweeping_run(yard_sweeping *sweeping, bool may_give_up, yard_st
             if (!pass_border(sweeping, visited.page, visited.place, side))
                 return YARD_ERR_NOMEM;
         if (!pass_ramps(sweeping, visited.page, visited.place) ||
-            !pass_links(sweeping, visited.first_exit, stop))
+            !yard_sweeping_pass_links(sweeping, visited.first_exit, stop))
             return yard_failure(stop);
     }
     for (size_t i = 0; i < sweeping->pages.count; i++) {
