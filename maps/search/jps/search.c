@@ -20,12 +20,13 @@ typedef struct {
     const yard_nav_grid *nav;
     const yard_jump_tile *const *tiles;
     int32_t tiles_across;
+    int x_bits; /* of a node's place */
     yard_cell goal;
     int32_t goal_row;                  /* on the floor of the cells that are offered */
     int32_t goal_sees[YARD_STRAIGHTS]; /* the steps that can be taken from it */
     int64_t bound;                     /* no more expensive path is wanted */
     uint32_t parent;
-    bool out_of_memory, is_too_large;
+    bool has_ramps, out_of_memory, is_too_large;
 } jumper;
 
 void yard_jump_search_clear(yard_jump_search *search)
@@ -53,9 +54,10 @@ UNROLLED int place_of(int32_t coordinate, int32_t step)
     return (step < 0 ? ~coordinate : coordinate) & (YARD_TILE - 1);
 }
 
-static yard_cell cell_of(const yard_jump_node *node)
+static yard_cell cell_of(const jumper *work, const yard_jump_node *node)
 {
-    return (yard_cell){node->x, node->y};
+    return (yard_cell){(int32_t)(node->place & ((1U << work->x_bits) - 1)),
+                       (int32_t)(node->place >> work->x_bits)};
 }
 
 static void aim_from(jumper *work, yard_cell cell)
@@ -75,8 +77,8 @@ static void offer(jumper *work, yard_cell cell, int64_t cost, unsigned arrival)
     if (cost + rest > work->bound || work->out_of_memory)
         return;
     uint32_t number;
-    const uint32_t key = (uint32_t)(cell.y * work->tiles_across * YARD_TILE + cell.x);
-    if (!yard_number_of(&memory->numbers, key, &number) ||
+    const uint32_t place = (uint32_t)(cell.y << work->x_bits | cell.x);
+    if (!yard_number_of(&memory->numbers, place, &number) ||
         !YARD_RESERVE(memory->nodes, (size_t)number + 1)) {
         work->out_of_memory = true;
         return;
@@ -84,13 +86,8 @@ static void offer(jumper *work, yard_cell cell, int64_t cost, unsigned arrival)
     if (number < memory->nodes.count && memory->nodes.items[number].cost <= cost)
         return;
     memory->nodes.count = memory->numbers.count;
-    memory->nodes.items[number] = (yard_jump_node){cost,
-                                                   (uint32_t)cell.x & 0x1FFF,
-                                                   (uint32_t)cell.y & 0xFFFFF,
-                                                   work->parent & NODE_MASK,
-                                                   arrival & 0xF,
-                                                   arrival >= BY_RAMP,
-                                                   false};
+    memory->nodes.items[number] =
+        (yard_jump_node){cost, place, work->parent & NODE_MASK, arrival & 0x1F, false};
     __builtin_prefetch(
         &tile_at(work, cell)->shape->moves[cell.y & (YARD_TILE - 1)][cell.x & (YARD_TILE - 1)]);
     work->bound = rest || cell.y != work->goal.y ? work->bound : cost;
@@ -162,7 +159,7 @@ UNROLLED void run_diagonal(jumper *work, yard_cell at, int64_t cost, unsigned di
 
 static unsigned directions_from(const jumper *work, yard_cell at, unsigned moves, unsigned arrival)
 {
-    if (arrival == FROM_START)
+    if (arrival >= FROM_START)
         return moves;
     unsigned wanted = 1U << arrival;
     if (yard_is_diagonal(arrival))
@@ -195,11 +192,11 @@ static void take_ramp_steps(jumper *work, yard_cell at, int64_t cost)
 
 static void expand(jumper *work, yard_jump_node node)
 {
-    const yard_cell at = cell_of(&node);
+    const yard_cell at = cell_of(work, &node);
     const yard_jump_tile *tile = tile_at(work, at);
-    unsigned directions = directions_from(work, at, moves_in(tile, at),
-                                          node.came_by_ramp ? FROM_START : node.arrival);
-    aim_from(work, at);
+    unsigned directions = directions_from(work, at, moves_in(tile, at), node.arrival);
+    if (work->has_ramps)
+        aim_from(work, at);
 #pragma GCC unroll 8
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
         if (!(directions >> direction & 1))
@@ -209,7 +206,7 @@ static void expand(jumper *work, yard_jump_node node)
         else
             run_straight(work, tile, at, node.cost, direction);
     }
-    if (yard_nav_has_ramps(work->nav) &&
+    if (work->has_ramps &&
         tile->shape->ramp_ends[at.y & (YARD_TILE - 1)] >> (at.x & (YARD_TILE - 1)) & 1)
         take_ramp_steps(work, at, node.cost);
 }
@@ -231,15 +228,16 @@ static int32_t steps_to_wall(const jumper *work, yard_cell at, unsigned directio
     return total;
 }
 
-static void trace_back(const yard_jump_node *nodes, uint32_t number, yard_run_path *backwards)
+static void trace_back(const jumper *work, uint32_t number, yard_run_path *backwards)
 {
+    const yard_jump_node *nodes = work->memory->nodes.items;
     for (; number != 0; number = nodes[number].parent) {
-        if (nodes[number].came_by_ramp) {
-            yard_run_path_add(backwards, yard_opposite(nodes[number].arrival), 1);
+        if (nodes[number].arrival >= BY_RAMP) {
+            yard_run_path_add(backwards, yard_opposite(nodes[number].arrival % BY_RAMP), 1);
             continue;
         }
-        const yard_cell from = cell_of(&nodes[nodes[number].parent]);
-        const yard_cell to = cell_of(&nodes[number]);
+        const yard_cell from = cell_of(work, &nodes[nodes[number].parent]);
+        const yard_cell to = cell_of(work, &nodes[number]);
         const yard_cell back = {from.x - to.x, from.y - to.y};
         int32_t diagonal = yard_min(abs(back.x), abs(back.y));
         if (abs(back.x) != abs(back.y))
@@ -258,6 +256,8 @@ yard_status yard_jump_find(yard_jump_search *search, const yard_jump_table *jump
                    .nav = nav,
                    .tiles = jumps->tiles,
                    .tiles_across = nav->world.width,
+                   .x_bits = 32 - __builtin_clz((uint32_t)nav->world.width * YARD_TILE - 1),
+                   .has_ramps = yard_nav_has_ramps(nav),
                    .goal = {request->goals->box.x, request->goals->box.y},
                    .bound = request->budget.fixed / (2 * nav->component_tree->cheapest),
                    .out_of_memory = !yard_numbering_begin(&search->numbers)};
@@ -271,9 +271,9 @@ yard_status yard_jump_find(yard_jump_search *search, const yard_jump_table *jump
             return YARD_GAVE_UP;
         work.parent = ~(uint32_t)yard_word_heap_pop(&search->open) & NODE_MASK;
         yard_jump_node *node = &search->nodes.items[work.parent];
-        if (yard_cell_equal(cell_of(node), work.goal)) {
+        if (yard_cell_equal(cell_of(&work, node), work.goal)) {
             yard_run_path_clear(backwards);
-            trace_back(search->nodes.items, work.parent, backwards);
+            trace_back(&work, work.parent, backwards);
             return backwards->out_of_memory ? YARD_ERR_NOMEM : YARD_OK;
         }
         if (expansions % METERED_EXPANSIONS == 0 &&

@@ -9,8 +9,9 @@
 #include "maps/search/jps/table.h"
 
 typedef struct {
-    int64_t cost; /* over cells of cost ½ */
-    uint64_t x : 13, y : 20, parent : 24, arrival : 4, came_by_ramp : 1, is_closed : 1;
+    int64_t cost;   /* over cells of cost ½ */
+    uint32_t place; /* its cell's y, above the bits of x */
+    uint32_t parent : 26, arrival : 5, is_closed : 1;
 } yard_jump_node;
 
 /* Scratch memory; a zeroed one is ready. */
