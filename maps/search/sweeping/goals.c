@@ -1,5 +1,5 @@
 /* A set of goals as the sources of a fast sweep. */
-#include "maps/search/fast_sweeping_internal.h"
+#include "maps/search/sweeping/internal.h"
 
 uint32_t yard_goal_distance(const yard_nav_grid *nav, const yard_cell_set *goals, yard_cell goal,
                             uint32_t straight)

@@ -1,4 +1,5 @@
-#include "maps/search/fast_sweeping_internal.h"
+/* The tiles of a fast sweep: their labels, their queue, and what they pass to each other. */
+#include "maps/search/sweeping/internal.h"
 
 #include <stdlib.h>
 #include <string.h>

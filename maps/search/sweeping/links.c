@@ -1,5 +1,5 @@
 /* Links in a fast sweep. */
-#include "maps/search/fast_sweeping_internal.h"
+#include "maps/search/sweeping/internal.h"
 
 enum { LINK_NS = 30 };
 
