@@ -285,6 +285,8 @@ static void set_ramps(yard_nav_tile *tile, const yard_cost_raster *raster)
             if (given->climbs[i][direction] == 0)
                 continue;
             ramps->directions[i] |= (uint8_t)(1U << direction);
+            ramps->box = yard_rect_around(ramps->box,
+                                          yard_rect_of(yard_cell_at_index((yard_cell){0, 0}, i)));
             ramps->steps[ramps->count++] =
                 (yard_ramp_step){(uint16_t)i, direction, given->climbs[i][direction],
                                  given->allowed[i] >> direction & 1 && raster->cost[i]};

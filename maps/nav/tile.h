@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     int8_t lowest, highest; /* the climbs to the floors that the tile depends on */
     uint16_t count;
+    yard_rect box; /* around the cells that have steps, from the tile's top-left cell */
     uint8_t directions[YARD_NAV_TILE_CELLS]; /* a bit for each of a cell's ramp steps */
     uint16_t first[YARD_NAV_TILE_CELLS];     /* of those */
     yard_ramp_step steps[];                  /* by cell index, then by direction */

@@ -88,20 +88,23 @@ static bool try_bends(smoother *work, yard_waypoint end, uint32_t highest_cost, 
     const size_t count = work->funnel.bends.count;
     for (size_t leg = 0; leg <= count; leg++) {
         const yard_waypoint from = *last_of(work);
-        const yard_segment way = {from.point,
-                                  leg < count ? work->funnel.bends.items[leg] : end.point};
+        const yard_taut_bend bend =
+            leg < count ? work->funnel.bends.items[leg] : (yard_taut_bend){.point = end.point};
+        const yard_segment way = {from.point, bend.point};
+        const bool is_near_end = leg == 0 || leg + 1 >= count;
         const double length = yard_line_length(work->nav, way.from, way.to);
         yard_waypoint next = over_sleeve(work, from, way.to, length);
         next.overlaps = leg == count ? end.overlaps : YARD_NO_OVERLAP;
-        yard_meter_only(work->stop, yard_collider_ns(work->collider, length));
-        if (tried->has_circles || (leg == 0 && tried->has_true_start) ||
-            (leg == count && tried->has_true_goal)) {
+        if ((tried->has_circles && (is_near_end || !work->funnel.has_sure_circles)) ||
+            (leg == 0 && tried->has_true_start) || (leg == count && tried->has_true_goal)) {
+            yard_meter_only(work->stop, yard_collider_ns(work->collider, length));
             const yard_line line = yard_collider_measure(work->collider, way, from.overlaps,
                                                          next.overlaps, highest_cost);
             if (isinf(line.cost))
                 return give_up(tried, leg, count - leg);
             next = yard_waypoint_after(work->nav, &from, way.to, line, next.overlaps);
         }
+        next.to_corner = bend.to_corner;
         work->walk.points.items[work->walk.points.count++] = next;
     }
     return true;

@@ -6,6 +6,8 @@
 
 #include <stdlib.h>
 
+#include "maps/nav/collider.h"
+
 /* An arc becomes two bends in place of one if that saves so many cells. */
 static const double worth_a_bend = 0.25;
 
@@ -50,7 +52,8 @@ static void list_wall_corners(puller *work)
         }
     }
     work->wall_corner_count = count;
-    work->has_only_walls = count == 1 && yard_nav_is_even(nav) && !nav->filter.apply;
+    work->has_only_walls =
+        count == 1 && yard_nav_is_even(nav) && yard_nav_is_even(nav->walls) && !nav->filter.apply;
 }
 
 /* Whether a wall or a fence touches the corner that is so far from a unit's centre. */
@@ -71,7 +74,7 @@ pivot_at(const puller *work, const yard_crossing *crossing, int end, yard_crossi
     const yard_crossing_end *own = &crossing->ends[end];
     yard_pivot pivot = {yard_centre_of((yard_cell){own->x, crossing->row + (int32_t)row}),
                         .outwards = {end ? -1 : 1, row == YARD_BELOW ? 1 : -1},
-                        .place = {own->x, own->rows[row]}};
+                        .place = {own->x, own->rows[row]}, .is_cut_off = own->is_cut_off};
     for (int i = 0; i < work->wall_corner_count && !own->is_cut_off; i++) {
         const yard_point inwards = {-pivot.outwards.x * work->wall_corners[i].x,
                                     -pivot.outwards.y * work->wall_corners[i].y};
@@ -125,7 +128,8 @@ static inline bool is_out_of_the_way(const yard_pivot *pivot, int side)
     return is_beginning && pivot->in.x * pivot->outwards.x < 0;
 }
 
-/* The path passes a pivot on side 1 by turning clockwise. The lists have room. */
+/* The path passes a pivot on side 1 by turning clockwise. The lists have room. One that is of no
+ * use changes nothing: its circle may reach past those that come next. */
 static inline __attribute__((always_inline)) void add_pivot(puller *work, yard_pivot pivot,
                                                             int side)
 {
@@ -133,28 +137,26 @@ static inline __attribute__((always_inline)) void add_pivot(puller *work, yard_p
     const yard_pivot_list *other = &work->funnel->sides[!side];
     yard_pivot_list *passed = &work->funnel->passed;
     const double sense = side ? 1 : -1;
-    for (; own->count > work->first[side]; own->count--) {
-        const yard_pivot *last = &own->items[own->count - 1];
-        pivot.in = tangent(last, &pivot);
-        if (is_beyond_ends(work, &pivot))
-            return;
-        if (sense * yard_cross(last->in, pivot.in) > 0) {
-            own->items[own->count] = pivot;
-            own->count += !is_out_of_the_way(&pivot, side);
-            return;
-        }
-    }
-    for (size_t *next = &work->first[!side];; ++*next) {
-        pivot.in = tangent(&passed->items[passed->count - 1], &pivot);
-        if (is_beyond_ends(work, &pivot))
-            return;
-        if (*next == other->count || sense * yard_cross(other->items[*next].in, pivot.in) >= 0)
+    size_t kept = own->count;
+    for (; kept > work->first[side]; kept--) {
+        pivot.in = tangent(&own->items[kept - 1], &pivot);
+        if (sense * yard_cross(own->items[kept - 1].in, pivot.in) > 0)
             break;
-        passed->items[passed->count++] = other->items[*next];
     }
-    own->items[0] = pivot;
-    own->count = !is_out_of_the_way(&pivot, side);
-    work->first[side] = 0;
+    size_t next = work->first[!side];
+    if (kept == work->first[side]) {
+        pivot.in = tangent(&passed->items[passed->count - 1], &pivot);
+        while (next < other->count && sense * yard_cross(other->items[next].in, pivot.in) < 0)
+            pivot.in = tangent(&other->items[next++], &pivot);
+    }
+    if (is_out_of_the_way(&pivot, side) || is_beyond_ends(work, &pivot))
+        return;
+    while (work->first[!side] < next)
+        passed->items[passed->count++] = other->items[work->first[!side]++];
+    if (kept == work->first[side])
+        kept = work->first[side] = 0;
+    own->items[kept] = pivot;
+    own->count = kept + 1;
 }
 
 /* Makes it the apex. */
@@ -234,23 +236,36 @@ static double tangent_length(yard_point in, yard_point out)
     return fabs(yard_cross(in, out)) / fmax(1 + yard_dot(in, out), 0.1);
 }
 
-static void add_bends(yard_funnel *funnel, const yard_nav_grid *nav, const yard_pivot *pivot)
+static void add_bend(const puller *work, const yard_pivot *pivot, yard_point at)
 {
-    yard_point *bends = funnel->bends.items;
-    const yard_point place = yard_centre_of(pivot->place);
+    work->funnel->bends.items[work->funnel->bends.count++] =
+        (yard_taut_bend){yard_line_end(work->nav, yard_centre_of(pivot->place), at),
+                         yard_point_minus(pivot->centre, at)};
+}
+
+static void add_bends(const puller *work, const yard_pivot *pivot)
+{
+    yard_funnel *funnel = work->funnel;
     if (pivot->radius == 0) {
-        bends[funnel->bends.count++] = place;
+        const double inwards = yard_unit_is_square(work->nav) && !pivot->is_cut_off ? -0.5 : 0;
+        funnel->bends.items[funnel->bends.count++] =
+            (yard_taut_bend){yard_centre_of(pivot->place),
+                             {inwards * pivot->outwards.x, inwards * pivot->outwards.y}};
+        funnel->has_sure_circles = false;
         return;
     }
     yard_point in = yard_unit(pivot->in);
     const yard_point out = yard_unit(pivot[1].in);
-    const yard_point middle = yard_unit(yard_point_plus(in, out, 1));
-    if (fabs(pivot->radius) * (2 * tangent_length(in, out) - 4 * tangent_length(in, middle)) >
-        worth_a_bend) {
-        bends[funnel->bends.count++] = yard_line_end(nav, place, meeting(pivot, in, middle));
-        in = middle;
+    /* A slight turn saves far less. */
+    if (yard_dot(in, out) < 0.95) {
+        const yard_point middle = yard_unit(yard_point_plus(in, out, 1));
+        if (fabs(pivot->radius) * (2 * tangent_length(in, out) - 4 * tangent_length(in, middle)) >
+            worth_a_bend) {
+            add_bend(work, pivot, meeting(pivot, in, middle));
+            in = middle;
+        }
     }
-    bends[funnel->bends.count++] = yard_line_end(nav, place, meeting(pivot, in, out));
+    add_bend(work, pivot, meeting(pivot, in, out));
 }
 
 static inline bool is_zero(yard_point heading)
@@ -258,18 +273,20 @@ static inline bool is_zero(yard_point heading)
     return heading.x == 0 && heading.y == 0;
 }
 
-static bool list_bends(yard_funnel *funnel, const yard_nav_grid *nav)
+static bool list_bends(const puller *work)
 {
+    yard_funnel *funnel = work->funnel;
     yard_pivot *pivots = funnel->passed.items;
     size_t count = 1;
     for (size_t i = 1; i < funnel->passed.count; i++)
         if (!is_zero(pivots[i].in))
             pivots[count++] = pivots[i];
     funnel->bends.count = 0;
+    funnel->has_sure_circles = work->has_only_walls;
     if (!YARD_RESERVE(funnel->bends, 2 * count))
         return false;
     for (size_t i = 1; i + 1 < count; i++)
-        add_bends(funnel, nav, &pivots[i]);
+        add_bends(work, &pivots[i]);
     return true;
 }
 
@@ -318,7 +335,7 @@ bool yard_funnel_pull(yard_funnel *funnel, const yard_sleeve *sleeve, yard_segme
     if (!make_room(funnel))
         return false;
     pass_pivot(&work, (yard_pivot){.centre = ends.to}, 1);
-    return list_bends(funnel, sleeve->nav);
+    return list_bends(&work);
 }
 
 void yard_funnel_clear(yard_funnel *funnel)

@@ -11,19 +11,26 @@ typedef struct {
     yard_point in;      /* the heading, of any length, on which the path comes to it */
     yard_cell outwards; /* the diagonal that points away from the wall */
     yard_cell place;    /* beside the corner, on its own floor */
+    bool is_cut_off;    /* as its crossing's end is */
 } yard_pivot;
 
 typedef YARD_ARRAY(yard_pivot) yard_pivot_list;
 
+typedef struct {
+    yard_point point;
+    yard_point to_corner; /* that the unit touches or passes, or 0 if that is not known */
+} yard_taut_bend;
+
 /* A zeroed one is ready. */
 typedef struct {
-    YARD_ARRAY(yard_point) bends; /* the result, without the ends */
+    YARD_ARRAY(yard_taut_bend) bends; /* the result, without the ends */
+    bool has_sure_circles; /* the unit has room for all but the first leg and the last two */
     yard_pivot_list passed, sides[2];
 } yard_funnel;
 
-/* With no `radius` the bends are centres of cells. If the ends are those of the sleeve's first and
- * last cells too, the unit has room for every leg. Otherwise it nearly always has, and the caller
- * must test that. False if memory ran out. */
+/* With no `radius` the bends are centres of cells, and the unit has room for every leg but those at
+ * ends that are not the sleeve's own centres. With one, it nearly always has. False if memory ran
+ * out. */
 bool yard_funnel_pull(yard_funnel *funnel, const yard_sleeve *sleeve, yard_segment ends,
                       double radius);
 

@@ -15,10 +15,10 @@ enum { LAST = YARD_TILE - 1, BOTH_ROWS = 1 << YARD_ABOVE | 1 << YARD_BELOW };
 
 /* A bit for each of a tile's cells in a row whose bottom right corner is open, given that one of
  * the corner's upright sides joins equal costs. */
-static inline uint32_t open_corners(const yard_nav_tile *tile, int row)
+static inline uint32_t open_corners(const yard_nav_tile *tile, int row, bool may_have_fences)
 {
     const uint32_t open = tile->level_steps[YARD_EAST][row] & tile->level_steps[YARD_EAST][row + 1];
-    if (!tile->has_fences || !open)
+    if (!may_have_fences || !tile->has_fences)
         return open;
     const uint8_t *moves = tile->moves + yard_cell_index(0, row);
     const uint32_t down = yard_gather_bits(moves, YARD_SOUTH);
@@ -43,13 +43,15 @@ widen_on_floor(const yard_nav_grid *nav, yard_crossing_end *end, bool is_east, i
     const yard_nav_tile *const *tiles =
         nav->nav_tiles + yard_nav_tile_number(nav, (yard_cell){0, y >> YARD_TILE_SHIFT});
     const int row = y & LAST;
+    const bool may_have_fences = nav->component_tree->has_fences || yard_nav_has_ramps(nav);
     const uint32_t to_east = UINT32_MAX << (end->x & LAST);
     int32_t tile = end->x >> YARD_TILE_SHIFT;
     /* No step leaves the world, so its last tile has a shut corner. */
-    uint32_t shut = ~open_corners(tiles[tile], row) & (is_east ? to_east : ~to_east);
+    uint32_t shut =
+        ~open_corners(tiles[tile], row, may_have_fences) & (is_east ? to_east : ~to_east);
     while (!shut && (is_east ? tile < last : tile > last)) {
         tile += is_east ? 1 : -1;
-        shut = ~open_corners(tiles[tile], row);
+        shut = ~open_corners(tiles[tile], row, may_have_fences);
     }
     if (!shut) {
         end->x = tile * YARD_TILE + (is_east ? LAST : 0);
@@ -62,7 +64,7 @@ widen_on_floor(const yard_nav_grid *nav, yard_crossing_end *end, bool is_east, i
     end->x = tile * YARD_TILE + bit + !is_east;
     end->goes_on =
         (uint8_t)((rows[0] >> bit & 1) << YARD_ABOVE | (rows[1] >> bit & 1) << YARD_BELOW);
-    return is_by_ramp(tiles[tile], row, bit);
+    return may_have_fences && is_by_ramp(tiles[tile], row, bit);
 }
 
 static inline bool is_level(const yard_nav_grid *nav, yard_cell from, unsigned direction)
@@ -98,10 +100,13 @@ static inline bool is_on_one_floor(const yard_crossing_end *end)
 static void widen_over_ramps(const yard_nav_grid *nav, yard_crossing_end *end, bool is_east,
                              int32_t last)
 {
-    while (pass_corner(nav, end, is_east)) {
+    for (yard_crossing_end before = *end; pass_corner(nav, end, is_east); before = *end) {
         const int32_t tile = end->x >> YARD_TILE_SHIFT;
-        end->is_cut_off = is_east ? tile > last : tile < last;
-        if (end->is_cut_off || (is_on_one_floor(end) && !widen_on_floor(nav, end, is_east, last)))
+        if (is_east ? tile > last : tile < last) {
+            *end = (yard_crossing_end){before.x, {before.rows[0], before.rows[1]}, BOTH_ROWS, true};
+            return;
+        }
+        if (is_on_one_floor(end) && !widen_on_floor(nav, end, is_east, last))
             return;
     }
 }
@@ -140,6 +145,17 @@ static inline bool takes_back(const yard_crossing *last, const yard_crossing *ne
            next->ends[0].x <= last->ends[1].x;
 }
 
+/* A sleeve reads a few words of many tiles, which are seldom in the processor's cache. */
+static void prefetch_next_tiles(const yard_nav_grid *nav, const yard_crossing *last)
+{
+    yard_cell tile = {yard_max(0, (last->ends[0].x >> YARD_TILE_SHIFT) - 1),
+                      (last->ends[0].rows[YARD_ABOVE] >> YARD_TILE_SHIFT) + last->heading};
+    for (; tile.x <= (last->ends[1].x >> YARD_TILE_SHIFT) + 1 && yard_rect_holds(nav->world, tile);
+         tile.x++)
+        for (int row = 0; row <= YARD_TILE; row += YARD_TILE / 2)
+            __builtin_prefetch(&yard_nav_tile_at(nav, tile)->level_steps[YARD_EAST][row]);
+}
+
 static int32_t extend_across_rows(yard_sleeve *sleeve, yard_run run)
 {
     const yard_nav_grid *nav = sleeve->nav;
@@ -166,6 +182,8 @@ static int32_t extend_across_rows(yard_sleeve *sleeve, yard_run run)
         widen(nav, &next->ends[1], true);
         if (step.x != 0 && next->ends[step.x > 0].x == at.x)
             break;
+        if (at.y % YARD_TILE == YARD_TILE / 2)
+            prefetch_next_tiles(nav, next);
         count = count > 0 && takes_back(next - 1, next) ? count - 1 : count + 1;
         at = may_climb ? yard_nav_neighbour(nav, at, run.direction)
                        : (yard_cell){at.x + step.x, beyond};

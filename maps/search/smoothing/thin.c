@@ -24,34 +24,43 @@ static yard_point way_between(const yard_nav_grid *nav, yard_point from, yard_po
     return yard_point_minus(yard_line_level(nav, (yard_segment){from, to}).to, from);
 }
 
-/* A line that fails nearly always does so beside a bend that it leaves out, and a short piece there
- * is quicker to test than the whole. */
+/* Whether a unit that gets to a point in a straight line from a bend has its centre in a wall. */
+static bool is_in_wall(const yard_nav_grid *nav, yard_point bend, yard_point way)
+{
+    const yard_point at = yard_point_plus(bend, way, 1);
+    return !yard_nav_cost_anywhere(nav->walls,
+                                   yard_plane_cell(nav->layout, yard_unit_centre_at(nav, at))) &&
+           !yard_line_may_meet_ramp(nav->walls, yard_centre_line(nav, (yard_segment){bend, at}), 0);
+}
+
+/* A line that fails nearly always does so beside a bend that it leaves out: it touches the corner
+ * there, or crosses the wall that runs from it. Both are far quicker to test than the whole line.
+ */
 static bool is_blocked_at_bend(const thinner *work, const yard_waypoint *from,
                                const yard_waypoint *to, yard_point along)
 {
-    const double shortest = 6;
-    const double half_piece = 0.75;
     const yard_nav_grid *nav = work->collider->nav;
     const double square = yard_dot(along, along);
-    if (square < shortest * shortest || work->collider->radius == 0 || from->overlaps ||
-        to->overlaps)
+    if (square == 0 || work->collider->radius == 0 || from->overlaps || to->overlaps)
         return false;
-    const yard_point bend = from[(to - from) / 2].point;
-    const yard_point behind = way_between(nav, bend, from->point);
-    const double half = half_piece / sqrt(square);
-    double share = -yard_dot(behind, along) / square;
-    share = share < half ? half : share > 1 - half ? 1 - half : share;
-    const yard_point near = yard_point_plus(yard_point_plus(bend, behind, 1), along, share - half);
-    const yard_point first = yard_line_end(nav, bend, near);
-    if (!yard_nav_has_ramps(nav) &&
-        !yard_nav_cost_anywhere(nav->walls,
-                                yard_plane_cell(nav->layout, yard_unit_centre_at(nav, first))))
+    const yard_waypoint *bend = from + (to - from) / 2;
+    const yard_point corner = bend->to_corner;
+    const yard_point behind = yard_point_minus(way_between(nav, bend->point, from->point), corner);
+    const bool has_corner = corner.x != 0 || corner.y != 0;
+    const double radius = work->collider->radius - 1e-6;
+    if (has_corner && yard_segment_gap((yard_segment){behind, yard_point_plus(behind, along, 1)},
+                                       (yard_point){0, 0}) < radius * radius)
         return true;
-    return work->is_taut &&
-           !yard_collider_can_sweep(
-               work->collider,
-               (yard_segment){first,
-                              yard_line_end(nav, first, yard_point_plus(first, along, 2 * half))});
+    /* Where it is nearest, and half a cell into the corner's row and column. */
+    const double shares[] = {-yard_dot(behind, along) / square,
+                             along.y != 0 ? (copysign(0.5, corner.y) - behind.y) / along.y : 0,
+                             along.x != 0 ? (copysign(0.5, corner.x) - behind.x) / along.x : 0};
+    for (int i = 0; i < (has_corner ? 3 : 1); i++)
+        if (shares[i] > 0 && shares[i] < 1 &&
+            is_in_wall(nav, bend->point,
+                       yard_point_plus(yard_point_plus(behind, corner, 1), along, shares[i])))
+            return true;
+    return false;
 }
 
 /* Whether a line can stand for the walk between two of its points. If so, *joined becomes the

@@ -12,6 +12,7 @@ typedef struct {
     double cost, steered_cost; /* from the walk's start; without the wall margin, and with it */
     uint32_t highest_cost;     /* of the cells since the point before, both included */
     yard_overlap overlaps;
+    yard_point to_corner; /* of a wall that the walk bends round here, or 0 if none is known */
     /* For thinning: its place in the walk, and that of the furthest point that it has tried. */
     uint32_t number, tried;
 } yard_waypoint;
