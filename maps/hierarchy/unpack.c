@@ -99,8 +99,10 @@ static bool add_unsplit_crossing(const yard_column *column, uint32_t from, uint3
     if (inner_to == YARD_NOT_IN_HALF)
         return add_column_edge(column, from, to, distance, path);
     const uint32_t inner_from = yard_column_in_floor(column, floor, from);
-    if (yard_cluster_distance(&leaf->cluster, inner_from, inner_to) != distance)
+    if (column->edges.count > 0 &&
+        yard_cluster_distance(&leaf->cluster, inner_from, inner_to) != distance)
         return false;
+    __builtin_prefetch(&leaf->nav_tile->ramps); /* for straightening */
     add_leaf_crossing(leaf, inner_from, inner_to, distance, path);
     return true;
 }

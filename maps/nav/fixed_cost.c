@@ -118,11 +118,15 @@ static int64_t sum_over_ramps(const yard_nav_grid *nav, yard_cell at, yard_run r
     return sum;
 }
 
+int64_t yard_level_run_cost_sum(const yard_nav_grid *nav, yard_cell from, yard_run run)
+{
+    return yard_nav_is_hex(nav) ? sum_over_hexes(nav, from, run) : sum_over_squares(nav, from, run);
+}
+
 int64_t yard_run_cost_sum(const yard_nav_grid *nav, yard_cell from, yard_run run)
 {
-    if (yard_nav_has_ramps(nav))
-        return sum_over_ramps(nav, from, run);
-    return yard_nav_is_hex(nav) ? sum_over_hexes(nav, from, run) : sum_over_squares(nav, from, run);
+    return yard_nav_has_ramps(nav) ? sum_over_ramps(nav, from, run)
+                                   : yard_level_run_cost_sum(nav, from, run);
 }
 
 yard_run_path_total yard_run_path_add_up(const yard_nav_grid *nav, yard_cell from,

@@ -46,6 +46,9 @@ static inline yard_cell yard_run_end(const yard_nav_grid *nav, yard_cell from, y
  * The run must start inside the world and, on a square grid, stay there. */
 int64_t yard_run_cost_sum(const yard_nav_grid *nav, yard_cell from, yard_run run);
 
+/* The same, but a ramp step is not allowed. It is quicker. */
+int64_t yard_level_run_cost_sum(const yard_nav_grid *nav, yard_cell from, yard_run run);
+
 /* Of one step as the profile charges it, or 0 if it is not allowed. Sets *to either way. */
 static inline int64_t yard_step_fixed_cost(const yard_nav_grid *nav, yard_cell from,
                                            unsigned bearing, yard_cell *to)

@@ -17,8 +17,15 @@ enum {
     WINDING = 2,  /* a maze's path takes over twice the steps of a straight one */
 };
 
+/* Following ramps is slow, so a bend that takes none is pulled as if they were fences. */
 typedef struct {
     const yard_nav_grid *nav;
+    bool has_ramps;
+} ground;
+
+typedef struct {
+    ground on;          /* for the end of the finished path */
+    size_t first_level; /* in that, a run from which on none takes a ramp */
     const yard_compass *compass;
     size_t first_loose; /* in the finished path, the run after the last that must stay */
     yard_run_path *done;
@@ -38,37 +45,39 @@ typedef struct {
 } bend;
 
 /* The start of a run that lies on the path. */
-static inline yard_cell start_of(const yard_nav_grid *nav, yard_cell end, yard_run run)
+static inline yard_cell start_of(ground on, yard_cell end, yard_run run)
 {
-    return yard_nav_has_ramps(nav)
-               ? yard_nav_follow_bearing(nav, end, yard_opposite(run.direction), run.length)
-               : yard_grid_moved(nav->layout, end, run.direction, -run.length);
+    return on.has_ramps
+               ? yard_nav_follow_bearing(on.nav, end, yard_opposite(run.direction), run.length)
+               : yard_grid_moved(on.nav->layout, end, run.direction, -run.length);
 }
 
-static inline yard_cell end_of(const yard_nav_grid *nav, yard_cell start, yard_run run)
+static inline yard_cell end_of(ground on, yard_cell start, yard_run run)
 {
-    return yard_nav_moved(nav, start, run.direction, run.length);
+    return on.has_ramps ? yard_nav_follow_bearing(on.nav, start, run.direction, run.length)
+                        : yard_grid_moved(on.nav->layout, start, run.direction, run.length);
 }
 
 /* Whether a new run, which ends above or below a cell of the path, ends on it. */
-static inline bool rejoins(const yard_nav_grid *nav, yard_cell start, yard_run run, yard_cell end)
+static inline bool rejoins(ground on, yard_cell start, yard_run run, yard_cell end)
 {
-    return !yard_nav_has_ramps(nav) || end_of(nav, start, run).y == end.y;
+    return !on.has_ramps || end_of(on, start, run).y == end.y;
 }
 
 /* The fixed cost of a run that lies on the path. Moves `at` to its end. */
-static inline int64_t known_cost(const yard_nav_grid *nav, yard_cell *at, yard_run run)
+static inline int64_t known_cost(ground on, yard_cell *at, yard_run run)
 {
-    int64_t sum = run.length ? yard_legal_run_cost_sum(nav, *at, run) : 0;
-    *at = end_of(nav, *at, run);
-    return sum * yard_fixed_cost_weight(yard_nav_is_hex(nav), run.direction);
+    int64_t sum = run.length ? yard_legal_run_cost_sum(on.nav, *at, run) : 0;
+    *at = end_of(on, *at, run);
+    return sum * yard_fixed_cost_weight(yard_nav_is_hex(on.nav), run.direction);
 }
 
 /* Negative if the run is not allowed. */
-static inline int64_t tried_cost(const yard_nav_grid *nav, yard_cell at, yard_run run)
+static inline int64_t tried_cost(ground on, yard_cell at, yard_run run)
 {
-    return yard_run_cost_sum(nav, at, run) *
-           yard_fixed_cost_weight(yard_nav_is_hex(nav), run.direction);
+    return (on.has_ramps ? yard_run_cost_sum(on.nav, at, run)
+                         : yard_level_run_cost_sum(on.nav, at, run)) *
+           yard_fixed_cost_weight(yard_nav_is_hex(on.nav), run.direction);
 }
 
 /* The end of the finished path. Of two runs, the middle one is left empty. */
@@ -79,7 +88,7 @@ static bend last_runs(const puller *work, size_t count)
     if (count == MAX_REPLACED)
         way.runs[1] = runs[1];
     for (size_t i = 0; i < count; i++)
-        way.start = start_of(work->nav, way.start, runs[count - 1 - i]);
+        way.start = start_of(work->on, way.start, runs[count - 1 - i]);
     return way;
 }
 
@@ -87,6 +96,8 @@ static void replace(puller *work, size_t count, const bend *better)
 {
     work->done->runs.count -= count;
     work->end = better->start;
+    if (work->first_level > work->done->runs.count)
+        work->first_level = work->done->runs.count;
     for (int i = MAX_REPLACED - 1; i >= 0; i--)
         if (better->runs[i].length > 0)
             yard_run_path_add(work->waiting, better->runs[i].direction, better->runs[i].length);
@@ -103,7 +114,7 @@ static bend slid(bend way, int32_t depth, int32_t growth)
 
 /* A bend whose middle run is being slid, a little at a time, to `depth`. */
 typedef struct {
-    const yard_nav_grid *nav;
+    ground on;
     bend way;
     int32_t growth, depth;
     yard_cell ends[2]; /* of the middle run, as far as it has slid */
@@ -114,22 +125,22 @@ typedef struct {
  * costed. */
 static bool slide_by(slider *bent, int32_t stride)
 {
-    const yard_nav_grid *nav = bent->nav;
+    const ground on = bent->on;
     const yard_run *runs = bent->way.runs;
-    const yard_cell start = start_of(nav, bent->ends[0], (yard_run){runs[0].direction, stride});
+    const yard_cell start = start_of(on, bent->ends[0], (yard_run){runs[0].direction, stride});
     const yard_run middle = slid(bent->way, bent->depth + stride, bent->growth).runs[1];
-    int64_t tried = tried_cost(nav, start, middle);
+    int64_t tried = tried_cost(on, start, middle);
     if (tried < 0)
         return false;
     if (bent->cost < 0) {
         bent->ends[1] = bent->ends[0];
-        bent->cost = known_cost(nav, &bent->ends[1], runs[1]);
+        bent->cost = known_cost(on, &bent->ends[1], runs[1]);
     }
     yard_cell before = start;
     yard_cell end = bent->ends[1];
-    int64_t present = bent->cost + known_cost(nav, &before, (yard_run){runs[0].direction, stride}) +
-                      known_cost(nav, &end, (yard_run){runs[2].direction, stride});
-    if (tried >= present || !rejoins(nav, start, middle, end))
+    int64_t present = bent->cost + known_cost(on, &before, (yard_run){runs[0].direction, stride}) +
+                      known_cost(on, &end, (yard_run){runs[2].direction, stride});
+    if (tried >= present || !rejoins(on, start, middle, end))
         return false;
     bent->depth += stride;
     bent->ends[0] = start;
@@ -142,9 +153,9 @@ static bool slide_by(slider *bent, int32_t stride)
  * search until an obstacle or more expensive ground stops it. */
 static bool slide(puller *work, size_t count, bend way, int32_t growth)
 {
-    const yard_nav_grid *nav = work->nav;
+    const ground on = work->on;
     int32_t deepest = yard_min(way.runs[0].length, way.runs[2].length);
-    slider bent = {nav, way, growth, 0, {end_of(nav, way.start, way.runs[0])}, -1};
+    slider bent = {on, way, growth, 0, {end_of(on, way.start, way.runs[0])}, -1};
     if (!slide_by(&bent, deepest))
         for (int32_t stride = 1; stride > 0 && bent.depth + 1 < deepest;)
             stride =
@@ -184,28 +195,28 @@ static bool cut_corner(puller *work)
 }
 
 /* Whether two runs of the path are allowed, and no more expensive, the other way round. */
-static bool can_swap(const yard_nav_grid *nav, yard_cell at, yard_run first, yard_run second)
+static bool can_swap(ground on, yard_cell at, yard_run first, yard_run second)
 {
-    int64_t swapped = tried_cost(nav, at, second);
+    int64_t swapped = tried_cost(on, at, second);
     if (swapped < 0)
         return false;
-    const yard_cell corner = end_of(nav, at, second);
-    int64_t rest = tried_cost(nav, corner, first);
+    const yard_cell corner = end_of(on, at, second);
+    int64_t rest = tried_cost(on, corner, first);
     if (rest < 0)
         return false;
-    int64_t present = known_cost(nav, &at, first);
-    present += known_cost(nav, &at, second);
-    return swapped + rest <= present && rejoins(nav, corner, first, at);
+    int64_t present = known_cost(on, &at, first);
+    present += known_cost(on, &at, second);
+    return swapped + rest <= present && rejoins(on, corner, first, at);
 }
 
 /* Two runs in one direction with another between them: puts the two together. */
 static bool merge_stairs(puller *work, const bend *way)
 {
-    const yard_nav_grid *nav = work->nav;
+    const ground on = work->on;
     const yard_run *runs = way->runs;
-    if (can_swap(nav, end_of(nav, way->start, runs[0]), runs[1], runs[2]))
+    if (can_swap(on, end_of(on, way->start, runs[0]), runs[1], runs[2]))
         replace(work, MAX_REPLACED, &(bend){way->start, {runs[0], runs[2], runs[1]}});
-    else if (can_swap(nav, way->start, runs[0], runs[1]))
+    else if (can_swap(on, way->start, runs[0], runs[1]))
         replace(work, MAX_REPLACED, &(bend){way->start, {runs[1], runs[0], runs[2]}});
     else
         return false;
@@ -300,12 +311,34 @@ static span middle_of(const yard_run_path *waiting)
     return middle;
 }
 
+/* Moves the end along a run that has just been added. */
+static void follow(puller *work, yard_run run)
+{
+    const yard_nav_grid *nav = work->on.nav;
+    if (run.direction == YARD_LINK_EDGE || !yard_nav_has_ramps(nav)) {
+        work->end = yard_run_end(nav, work->end, run);
+        return;
+    }
+    const size_t count = work->done->runs.count;
+    if (!yard_nav_is_hex(nav) &&
+        yard_nav_level_steps(nav, work->end, run.direction, run.length) == run.length) {
+        work->end = yard_cell_moved(work->end, run.direction, run.length);
+    } else {
+        work->end = yard_run_end(nav, work->end, run);
+        work->first_level = count;
+    }
+    work->on.has_ramps = work->first_level > 0 && count < work->first_level + MAX_REPLACED;
+}
+
 /* The waiting runs in `optional` stay as they are where costs vary. */
 static bool pull(const yard_nav_grid *nav, yard_cell from, yard_run_path *path,
                  yard_run_path *waiting, span optional, yard_stop stop)
 {
-    puller work = {
-        .nav = nav, .compass = yard_compass_of(nav), .done = path, .waiting = waiting, .end = from};
+    puller work = {.on.nav = nav,
+                   .compass = yard_compass_of(nav),
+                   .done = path,
+                   .waiting = waiting,
+                   .end = from};
     for (size_t taken = 0; waiting->runs.count > 0 && !waiting->out_of_memory;) {
         size_t place = --waiting->runs.count;
         yard_run run = waiting->runs.items[place];
@@ -313,7 +346,7 @@ static bool pull(const yard_nav_grid *nav, yard_cell from, yard_run_path *path,
         if (path->out_of_memory ||
             (++taken % METERED_RUNS == 0 && !yard_meter(stop, METERED_RUNS * RUN_NS)))
             return false;
-        work.end = yard_run_end(nav, work.end, run);
+        follow(&work, run);
         bool is_optional = place >= optional.first && place < optional.end;
         if (is_optional)
             optional.end = place; /* whatever takes its place is a replacement */
