@@ -1,14 +1,10 @@
 #include "maps/world/heights.h"
 
 #include <endian.h>
-#include <math.h>
 #include <string.h>
 
-#define NAN_BITS UINT32_C(0x7FC00000)
 #define EXPONENT_BITS UINT32_C(0x7F800000)
 #define SIGN_BIT UINT32_C(0x80000000)
-
-enum { CELLS_PER_ROW = YARD_TILE / YARD_HEIGHT_BYTES };
 
 /* Equal heights get equal bytes, and so equal hashes. */
 static uint32_t encoded(uint32_t little_endian)
@@ -16,7 +12,7 @@ static uint32_t encoded(uint32_t little_endian)
     uint32_t bits = le32toh(little_endian);
     if ((bits & EXPONENT_BITS) == EXPONENT_BITS)
         return 0;
-    return htole32((bits == SIGN_BIT ? 0 : bits) ^ NAN_BITS);
+    return htole32((bits == SIGN_BIT ? 0 : bits) ^ YARD_NAN_BITS);
 }
 
 /* Each height is `step` bytes after the one to its left. */
@@ -24,9 +20,9 @@ static bool write_heights(yard_terrain_draft *draft, yard_rect cells, const uint
                           size_t step, size_t stride)
 {
     for (yard_rect part = cells; part.x < cells.x + cells.width; part.x += part.width) {
-        part.width =
-            yard_min(cells.x + cells.width - part.x, CELLS_PER_ROW - part.x % CELLS_PER_ROW);
-        uint32_t words[YARD_TILE][CELLS_PER_ROW];
+        part.width = yard_min(cells.x + cells.width - part.x,
+                              YARD_HEIGHTS_ACROSS_TILE - part.x % YARD_HEIGHTS_ACROSS_TILE);
+        uint32_t words[YARD_TILE][YARD_HEIGHTS_ACROSS_TILE];
         for (size_t y = 0; y < (size_t)part.height; y++) {
             for (size_t x = 0; x < (size_t)part.width; x++) {
                 uint32_t word;
@@ -81,30 +77,8 @@ bool yard_heights_are_valid(const uint8_t bytes[YARD_TILE_CELLS])
     for (size_t at = 0; at < YARD_TILE_CELLS; at += YARD_HEIGHT_BYTES) {
         uint32_t word;
         memcpy(&word, bytes + at, sizeof word);
-        if (encoded(word ^ htole32(NAN_BITS)) != word)
+        if (encoded(word ^ htole32(YARD_NAN_BITS)) != word)
             return false;
     }
     return true;
-}
-
-float yard_height_at(yard_height_reader *reader, yard_cell cell)
-{
-    const yard_cell tile = {cell.x / CELLS_PER_ROW, cell.y / YARD_TILE};
-    if ((cell.x | cell.y) < 0)
-        return NAN;
-    if (!reader->bytes || !yard_cell_equal(tile, reader->tile)) {
-        if (!yard_rect_holds(reader->block, tile))
-            return NAN;
-        reader->tile = tile;
-        reader->bytes = yard_terrain_tile_at(reader->root, reader->block, tile);
-    }
-    uint32_t bits;
-    memcpy(&bits,
-           reader->bytes + cell.y % YARD_TILE * YARD_TILE +
-               cell.x % CELLS_PER_ROW * YARD_HEIGHT_BYTES,
-           sizeof bits);
-    bits = le32toh(bits) ^ NAN_BITS;
-    float height;
-    memcpy(&height, &bits, sizeof height);
-    return height;
 }

@@ -7,7 +7,8 @@
 /* Which of a position's three numbers is its height. */
 typedef enum { YARD_NO_HEIGHTS, YARD_UP_Y, YARD_UP_Z } yard_up;
 
-enum { YARD_HEIGHT_BYTES = 4 };
+enum { YARD_HEIGHT_BYTES = 4, YARD_HEIGHTS_ACROSS_TILE = YARD_TILE / YARD_HEIGHT_BYTES };
+#define YARD_NAN_BITS UINT32_C(0x7FC00000) /* which each float32 is XORed with */
 
 /* The bytes of the tree that hold these local cells' heights. */
 static inline yard_rect yard_height_bytes(yard_rect cells)
@@ -30,14 +31,3 @@ yard_terrain *yard_heights_build(yard_floors floors, yard_rect bounds, const uin
 
 /* Whether the bytes of a tile are such as those functions write. */
 bool yard_heights_are_valid(const uint8_t bytes[YARD_TILE_CELLS]);
-
-/* Reads heights cell by cell, quickly if each is near the last. Set the first two members. */
-typedef struct {
-    const yard_terrain *root;
-    yard_block block;
-    yard_cell tile;
-    const uint8_t *bytes; /* that tile's, or NULL */
-} yard_height_reader;
-
-/* NaN if the local cell has no ground, or is outside the world. */
-float yard_height_at(yard_height_reader *reader, yard_cell cell);

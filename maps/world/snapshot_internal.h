@@ -42,12 +42,6 @@ static inline yard_block yard_layers_height_block(const yard_layers *layers)
     return yard_block_covering(yard_height_bytes(yard_stack_cells(layers->floors, layers->bounds)));
 }
 
-/* For a world that has heights. */
-static inline yard_height_reader yard_layers_heights(const yard_layers *layers)
-{
-    return (yard_height_reader){.root = layers->heights, .block = yard_layers_height_block(layers)};
-}
-
 /* The local cells of one floor. */
 static inline yard_rect yard_layers_floor_cells(const yard_layers *layers, int32_t floor)
 {

@@ -1,6 +1,7 @@
 /* Paths with no JSON. */
 #include "workers/jobs/path.h"
 #include "sdk/engine/typed.h"
+#include "workers/jobs/route.h"
 
 /* The public enums list their values in the order of the table's choices. */
 static yard_path_item item_of(const pathyard_query *given)
@@ -98,17 +99,18 @@ static bool convert(pathyard_engine *engine, const pathyard_query *given,
            yard_handle_convert(engine, table, item);
 }
 
-static bool keep_path(pathyard_engine *engine, const yard_path *path)
+static bool keep_route(pathyard_engine *engine, const yard_route *route)
 {
-    if (!YARD_RESERVE(engine->points, path->point_count) ||
+    const yard_path *path = route->path;
+    if (!YARD_RESERVE(engine->points, route->count) ||
         !YARD_RESERVE(engine->links, path->link_count) ||
         !YARD_RESERVE(engine->breaches, path->breach_count))
         return yard_handle_fail(engine, "overloaded: out of memory");
-    for (size_t i = 0; i < path->point_count; i++)
-        engine->points.items[i] =
-            yard_point_out(yard_job_path_point(&engine->job, 0, path, i).point);
+    for (size_t i = 0; i < route->count; i++)
+        engine->points.items[i] = yard_point_out(yard_route_point(route, i).point);
     for (size_t i = 0; i < path->link_count; i++)
-        engine->links.items[i] = (pathyard_link){path->links[i].name, path->links[i].at};
+        engine->links.items[i] =
+            (pathyard_link){path->links[i].name, yard_route_link_start(route, i)};
     for (size_t i = 0; i < path->breach_count; i++) {
         yard_breach breach = path->breaches[i];
         const yard_world_units *world = yard_job_units(&engine->job);
@@ -121,12 +123,23 @@ static bool keep_path(pathyard_engine *engine, const yard_path *path)
                           .cost = yard_length_to_world(yard_job_units(&engine->job), path->cost),
                           .goal = path->goal,
                           .points = engine->points.items,
-                          .point_count = path->point_count,
+                          .point_count = route->count,
                           .links = engine->links.items,
                           .link_count = path->link_count,
                           .breaches = engine->breaches.items,
                           .breach_count = path->breach_count};
     return true;
+}
+
+static bool keep_path(pathyard_engine *engine, const yard_path *path)
+{
+    const yard_path_item *item = yard_job_queries(&engine->job);
+    yard_route route;
+    const bool ok = yard_route_open(&route, &engine->job, 0, &item->query, path)
+                        ? keep_route(engine, &route)
+                        : yard_handle_refuse(engine, &engine->job.fault);
+    yard_route_close(&route);
+    return ok;
 }
 
 static bool answer(pathyard_engine *engine)

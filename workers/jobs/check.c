@@ -1,12 +1,14 @@
 /* `check`: whether stored paths can still be walked. */
 #include "maps/query/probes/probes.h"
-#include "workers/jobs/op.h"
+#include "maps/world/ground.h"
+#include "workers/jobs/meter.h"
 
 enum { CHECKS_PER_SLICE = 256, MAX_POINTS = 100000 };
 
 typedef struct {
     yard_absolute_cell *cells; /* NULL in world coordinates, or if a number has a fraction */
     yard_absolute_point *points;
+    double *heights; /* of the points, if the world has any */
     size_t count;
 } stored_path;
 
@@ -17,6 +19,19 @@ typedef struct {
     bool one_turn;
 } check_request;
 
+static bool read_point(yard_json value, stored_path *path)
+{
+    if (!value.world)
+        return yard_json_absolute_point(value, &path->points[value.index]);
+    yard_world_position position;
+    if (!yard_json_position(value, &position))
+        return false;
+    path->points[value.index] = yard_position_from_world(value.world, position);
+    if (path->heights)
+        path->heights[value.index] = position.level;
+    return true;
+}
+
 static bool read_path(yard_json list, void *target)
 {
     stored_path *path = target;
@@ -24,12 +39,13 @@ static bool read_path(yard_json list, void *target)
         return false;
     if (path->count == 0)
         return yard_json_refuse(list, YARD_BAD_REQUEST, "expected at least one cell");
-    if (!(path->points = calloc(path->count, sizeof *path->points)))
+    if (!(path->points = calloc(path->count, sizeof *path->points)) ||
+        (list.world && list.world->up && !(path->heights = calloc(path->count, sizeof(double)))))
         return yard_refuse_for_memory(list.fault);
     bool has_cells = !list.world;
     for (size_t i = 0; i < path->count; i++) {
         yard_absolute_point *point = &path->points[i];
-        if (!yard_json_absolute_point(yard_json_item(&list, i), point))
+        if (!read_point(yard_json_item(&list, i), path))
             return false;
         has_cells &= point->x == floor(point->x) && point->y == floor(point->y);
     }
@@ -58,6 +74,19 @@ static const yard_option_row rows[] = {
      .help = "a zone of control ends the move"},
 };
 
+/* Only the ends are moved off a ledge's edge, as those of the query were. */
+static bool find_floors(const yard_job *job, const stored_path *path)
+{
+    const yard_snapshot *world = job->world.snapshot;
+    for (size_t i = 0; i < path->count; i++) {
+        path->points[i] = yard_ground_place(world, yard_point_coordinates(path->points[i]),
+                                            path->heights[i], i == 0 || i + 1 == path->count);
+        if (!yard_meter(job->spec.stop, yard_ground_ns(world)))
+            return false;
+    }
+    return true;
+}
+
 static yard_status judge(yard_job *job, const stored_path *path, yard_searcher *searcher,
                          yard_verdict *verdict)
 {
@@ -66,7 +95,12 @@ static yard_status judge(yard_job *job, const stored_path *path, yard_searcher *
         const yard_points_check check = {
             path->points,      path->count,   yard_job_units(job) != NULL,
             request->has_mode, request->mode, request->one_turn};
-        return yard_check_points(job->nav, searcher, &check, verdict);
+        if (!path->heights)
+            return yard_check_points(job->nav, searcher, &check, verdict);
+        return find_floors(job, path)
+                   ? yard_check_on_ground(job->nav, searcher, job->world.snapshot, &check,
+                                          path->heights, verdict)
+                   : YARD_STOPPED;
     }
     *verdict =
         yard_check_cells(job->nav, path->cells, path->count, request->one_turn, job->spec.stop);
@@ -101,6 +135,7 @@ static void release(yard_job *job)
     for (size_t i = 0; batch->queries && i < batch->count; i++) {
         free(((stored_path *)batch->queries)[i].cells);
         free(((stored_path *)batch->queries)[i].points);
+        free(((stored_path *)batch->queries)[i].heights);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "workers/jobs/path.h"
 
 #include "workers/jobs/meter.h"
+#include "workers/jobs/route.h"
 
 enum { FAST_PATHS_PER_SLICE = 32 };
 
@@ -132,86 +133,37 @@ yard_status yard_job_find_path(yard_job *job, size_t item, yard_searcher *search
     return status;
 }
 
-/* The position that one of a query's cells was read from. Only queries have positions, so they are
- * listed in the order of the queries. */
-static const yard_world_position *position_of(const yard_job *job, size_t item,
-                                              const yard_absolute_cell *cell)
-{
-    const yard_path_query *query = query_at(job, item);
-    const yard_unplaced *positions = job->units.unplaced.items;
-    /* Most queries have two. */
-    for (size_t i = 2 * item; i < 2 * item + 2 && i < job->units.unplaced.count; i++)
-        if (positions[i].member == cell)
-            return &positions[i].as_given;
-    size_t first = 0;
-    for (size_t end = job->units.unplaced.count; first < end;) {
-        size_t middle = (first + end) / 2;
-        if ((const char *)positions[middle].target < (const char *)query)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    while (positions[first].member != cell)
-        first++;
-    return &positions[first].as_given;
-}
-
-/* If a point is the query's start or goal, that as it was given: the way through the plane would
- * change its last digits. Otherwise NULL. */
-static const yard_world_position *given_point(const yard_job *job, size_t item,
-                                              const yard_path *path, size_t index)
-{
-    const yard_path_query *query = query_at(job, item);
-    if (index == 0 && path->starts_at_position)
-        return position_of(job, item, &query->from);
-    if (index + 1 < path->point_count || !path->ends_at_position)
-        return NULL;
-    const yard_goal *goal = &query->goal;
-    return position_of(job, item, goal->cells ? &goal->cells[path->goal] : &goal->to);
-}
-
-yard_world_position yard_job_path_point(const yard_job *job, size_t item, const yard_path *path,
-                                        size_t index)
-{
-    const yard_world_position *given = given_point(job, item, path, index);
-    if (given)
-        return *given;
-    const yard_world_units *world = yard_job_units(job);
-    if (path->plane_points)
-        return yard_position_to_world(world, path->plane_points[index]);
-    yard_absolute_cell cell = path->points[index];
-    return world ? yard_cell_to_world(world, cell)
-                 : (yard_world_position){{cell.x, cell.y}, cell.floor};
-}
-
-static void put_route(yard_job *job, size_t item, const yard_path *path, yard_text *out)
+static bool put_route(yard_job *job, size_t item, const yard_path *path, yard_text *out)
 {
     enum { POINTS_AT_ONCE = 4096 };
+    yard_route route;
+    const bool ok = yard_route_open(&route, job, item, query_at(job, item), path);
     if (!path->plane_points && path->point_count <= POINTS_AT_ONCE) {
         yard_add_cells(out, "path", path->points, path->point_count);
     } else {
         yard_begin_array(out, "path");
-        for (size_t i = 0; i < path->point_count && yard_job_meter_numbers(job, 2); i++) {
-            const yard_world_position *given = given_point(job, item, path, i);
-            if (given)
-                yard_add_exact_position(out, NULL, *given);
-            else if (path->plane_points)
-                yard_add_point(out, NULL, path->plane_points[i]);
-            else
+        for (size_t i = 0; ok && i < route.count && yard_job_meter_numbers(job, 2); i++) {
+            if (!path->plane_points)
                 yard_add_cell(out, NULL, path->points[i]);
+            else if (yard_route_given(&route, i))
+                yard_add_exact_position(out, NULL, yard_route_point(&route, i));
+            else
+                yard_add_position(out, NULL, yard_route_point(&route, i));
         }
         yard_end_array(out);
     }
-    if (path->link_count == 0)
-        return;
-    yard_begin_array(out, "links");
-    for (size_t i = 0; i < path->link_count; i++) {
-        yard_begin_object(out, NULL);
-        yard_add_string(out, "name", path->links[i].name);
-        yard_add_integer(out, "at", (int64_t)path->links[i].at);
-        yard_end_object(out);
+    if (ok && path->link_count > 0) {
+        yard_begin_array(out, "links");
+        for (size_t i = 0; i < path->link_count; i++) {
+            yard_begin_object(out, NULL);
+            yard_add_string(out, "name", path->links[i].name);
+            yard_add_integer(out, "at", (int64_t)yard_route_link_start(&route, i));
+            yard_end_object(out);
+        }
+        yard_end_array(out);
     }
-    yard_end_array(out);
+    yard_route_close(&route);
+    return ok;
 }
 
 static void put_breaches(yard_job *job, const yard_path *path, yard_text *out)
@@ -237,8 +189,8 @@ static bool put_path(yard_job *job, size_t item, yard_searcher *searcher, yard_t
     yard_add_length(out, "cost", path.cost);
     if (yard_goal_has_choice(&query->goal))
         yard_add_integer(out, "goal", (int64_t)path.goal);
-    if (query->output != YARD_OUTPUT_COST)
-        put_route(job, item, &path, out);
+    if (query->output != YARD_OUTPUT_COST && !put_route(job, item, &path, out))
+        return false;
     if (path.breach_count > 0)
         put_breaches(job, &path, out);
     yard_end_object(out);

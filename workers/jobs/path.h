@@ -16,7 +16,3 @@ typedef struct {
 /* yard_path_find for one query of an open job. It refuses the job if the query is too large. */
 yard_status yard_job_find_path(yard_job *job, size_t item, yard_searcher *searcher,
                                yard_path *path);
-
-/* One of that path's cells or points, in the job's coordinates. */
-yard_world_position yard_job_path_point(const yard_job *job, size_t item, const yard_path *path,
-                                        size_t index);

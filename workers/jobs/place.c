@@ -4,6 +4,7 @@
 #include "maps/cache/variant.h"
 #include "maps/nav/unit_shape.h"
 #include "maps/query/path/place.h"
+#include "maps/world/ground.h"
 
 enum { PLACING_NS = 50 }; /* of a unit that fits where it is */
 
@@ -42,6 +43,8 @@ static bool place(yard_job *job, const yard_unplaced *value, unit_navs *navs)
         *(yard_rect *)value->member = yard_world_cells_under(world, box);
         return true;
     }
+    if (!value->member || value->row->unit != YARD_UNIT_POSITION)
+        return true;
     const bool *is_spot = optional_member(value, value->row->is_spot);
     const int32_t *size = optional_member(value, value->row->unit_size);
     const yard_nav_data *nav = size ? nav_for_size(job, *size, navs) : job->nav;
@@ -54,13 +57,42 @@ static bool place(yard_job *job, const yard_unplaced *value, unit_navs *navs)
            yard_job_check(job, YARD_STOPPED);
 }
 
-bool yard_job_place_units(yard_job *job)
+static bool find_floors(yard_job *job)
 {
     yard_world_units *world = &job->units;
+    for (size_t i = 0; i < world->unplaced.count; i++) {
+        yard_unplaced *value = &world->unplaced.items[i];
+        if (value->row->type == YARD_OPTION_RECT)
+            continue;
+        const yard_absolute_point point =
+            yard_ground_place(world->snapshot, value->box.corner, value->as_given.level, true);
+        value->box.corner = yard_point_coordinates(point);
+        value->floor = point.floor;
+        if (value->point)
+            *value->point = point;
+        if (value->member)
+            *(yard_absolute_cell *)value->member = yard_world_cell_under(world, point);
+        if (!yard_meter(job->spec.stop, yard_ground_ns(world->snapshot)))
+            return yard_job_check(job, YARD_STOPPED);
+    }
+    return true;
+}
+
+bool yard_job_place_units(yard_job *job)
+{
+    const double hair = 1e-7;
+    yard_world_units *world = &job->units;
+    world->snapshot = job->world.snapshot; /* with the job's own changes */
+    if (world->up && !find_floors(job))
+        return false;
     if (job->op->has_no_unit || !job->profile)
         return true;
-    double inset = yard_unit_shape_of(job->profile, world->grid).inset;
-    world->unit_centre = (yard_point){inset, inset};
+    const yard_unit_shape shape = yard_unit_shape_of(job->profile, world->grid);
+    world->unit_centre = (yard_point){shape.inset, shape.inset};
+    if (shape.inset > 0) {
+        world->nav = yard_snapshot_floors(world->snapshot) > 1 ? job->nav : NULL;
+        world->tie = shape.radius > 0 ? -hair : hair;
+    }
     unit_navs navs = {0};
     for (size_t i = 0; i < world->unplaced.count; i++) {
         const yard_unplaced *value = &world->unplaced.items[i];

@@ -23,10 +23,10 @@ typedef struct {
     yard_change change;
     yard_name name;
     yard_feature feature;
-    yard_positions given; /* in cells, it is unused */
+    yard_positions given; /* in cells, only `has_floor` is used */
     yard_json shape;      /* the last of its shape fields */
     int shape_count;
-    bool is_active, is_breachable, has_penalty, has_diagonal, has_floor, has_terrain;
+    bool is_active, is_breachable, has_penalty, has_diagonal, has_terrain;
     feature_storage *storage;
 } draft;
 
@@ -119,8 +119,7 @@ static bool read_link_end(yard_json value, void *target)
     draft *read = target;
     bool is_start = strcmp(value.key, "from") == 0;
     if (read->given.is_in_world)
-        return yard_json_point(value, YARD_MAX_POSITION,
-                               is_start ? &read->given.from : &read->given.to);
+        return yard_given_position_read(value, is_start ? &read->given.from : &read->given.to);
     yard_traits *traits = &read->feature.traits;
     return yard_json_cell(value, is_start ? &traits->link.from : &traits->link.to);
 }
@@ -137,7 +136,7 @@ static bool read_shape(const yard_json *object, void *target)
     if (read->shape_count == 1)
         return read->given.is_in_world
                    ? yard_positions_read(read->shape, &read->given, &read->change.shape)
-                   : yard_shape_read(read->shape, read->has_floor, &read->change);
+                   : yard_shape_read(read->shape, read->given.has_floor, &read->change);
     return yard_json_refuse(*object, YARD_BAD_REQUEST,
                             "expected exactly one of rect, cells, circle, line and polygon");
 }
@@ -185,7 +184,7 @@ static bool finish_area(const yard_json *object, void *target)
     {name, YARD_OPTION_CUSTOM, .help = (help_), .read = note_shape, .definition = (schema)}
 #define FLOOR \
     {"floor", YARD_OPTION_INTEGER, IN(change.floor), "the floor that it lies on", \
-     .max = YARD_MAX_FLOORS - 1, .given = IN(has_floor)}
+     .max = YARD_MAX_FLOORS - 1, .given = IN(given.has_floor)}
 #define SHAPES \
     FLOOR, \
     SHAPE("rect", "a rectangle", "shape_rect"), \

@@ -3,13 +3,17 @@
 #include <float.h>
 
 #include "maps/base/plane.h"
+#include "maps/query/path/place.h"
 #include "maps/world/cover.h"
+#include "maps/world/ground.h"
 
 yard_world_units yard_world_units_of(const yard_snapshot *snapshot)
 {
     const double in_cells = 1e5;
     yard_world_units world = {.frame = snapshot ? yard_snapshot_frame(snapshot) : YARD_UNIT_FRAME,
                               .grid = snapshot ? yard_snapshot_grid(snapshot) : YARD_GRID_SQUARE,
+                              .up = snapshot ? yard_snapshot_up(snapshot) : YARD_NO_HEIGHTS,
+                              .snapshot = snapshot,
                               .decimal_scale = in_cells};
     while (world.decimal_scale * world.frame.cell_size < in_cells)
         world.decimal_scale *= 10;
@@ -56,6 +60,11 @@ yard_box yard_box_from_world(const yard_world_units *world, yard_box box)
 yard_absolute_point yard_position_from_world(const yard_world_units *world,
                                              yard_world_position position)
 {
+    if (world->up)
+        return yard_point_with_floor(yard_point_from_world(world, isfinite(position.level)
+                                                                      ? position.point
+                                                                      : (yard_point){NAN, NAN}),
+                                     0);
     const bool is_floor = position.level >= 0 && position.level < YARD_MAX_FLOORS;
     return yard_point_with_floor(yard_point_from_world(world, position.point),
                                  is_floor ? (int32_t)position.level : YARD_MAX_FLOORS);
@@ -79,17 +88,26 @@ yard_rect yard_world_cells_under(const yard_world_units *world, yard_box box)
                             within_reach(yard_point_plus(box.corner, box.size, 1)));
 }
 
+static double height_at(const yard_world_units *world, yard_absolute_point point)
+{
+    const double height = yard_ground_height(
+        world->snapshot,
+        (yard_absolute_point){point.x + world->tie, point.y + world->tie, point.floor}, NAN);
+    return isnan(height) ? yard_ground_height_near(world->snapshot, point) : height;
+}
+
 yard_world_position yard_position_to_world(const yard_world_units *world, yard_absolute_point point)
 {
     return (yard_world_position){yard_point_to_world(world, yard_point_coordinates(point)),
-                                 point.floor};
+                                 world && world->up ? height_at(world, point) : point.floor};
 }
 
 yard_world_position yard_cell_to_world(const yard_world_units *world, yard_absolute_cell cell)
 {
-    yard_point centre = yard_plane_centre(world->grid, yard_coordinates(cell));
+    const yard_point centre = yard_plane_centre(world->grid, yard_coordinates(cell));
+    const int32_t floor = world->nav ? yard_placed_centre(world->nav, cell).floor : cell.floor;
     return yard_position_to_world(
-        world, yard_point_with_floor(yard_point_plus(centre, world->unit_centre, 1), cell.floor));
+        world, yard_point_with_floor(yard_point_plus(centre, world->unit_centre, 1), floor));
 }
 
 /* On hexes it allows for lines of both kinds, shifted and not. */

@@ -30,12 +30,29 @@ static inline bool yard_box_is_valid(yard_box box)
            box.size.x >= 0 && box.size.y >= 0;
 }
 
-/* A value that depends on the unit, and so cannot be converted until its profile is known. */
+/* Between a position and its three numbers, in the order in which they are written. */
+static inline yard_world_position yard_position_of_numbers(yard_up up, const double numbers[3])
+{
+    return up == YARD_UP_Y ? (yard_world_position){{numbers[0], numbers[2]}, numbers[1]}
+                           : (yard_world_position){{numbers[0], numbers[1]}, numbers[2]};
+}
+
+static inline void yard_position_numbers(yard_up up, yard_world_position position,
+                                         double numbers[3])
+{
+    numbers[0] = position.point.x;
+    numbers[1] = up == YARD_UP_Y ? position.level : position.point.y;
+    numbers[2] = up == YARD_UP_Y ? position.point.y : position.level;
+}
+
+/* A value that depends on the unit or on heights, and so cannot be converted until the profile is
+ * known and the job's own changes are applied. */
 typedef struct {
     const struct yard_option_row *row;
-    void *target; /* the row's struct */
-    void *member; /* the cell or rectangle to set */
-    yard_box box; /* in the plane; a position has no size */
+    void *target;               /* the row's struct */
+    void *member;               /* the cell or rectangle to set, or NULL */
+    yard_absolute_point *point; /* also to set, or NULL */
+    yard_box box;               /* in the plane; a position has no size */
     int32_t floor;
     yard_world_position as_given; /* for a reply to repeat exactly */
 } yard_unplaced;
@@ -43,6 +60,10 @@ typedef struct {
 typedef struct {
     yard_frame frame;
     yard_grid grid;
+    yard_up up;
+    const yard_snapshot *snapshot;   /* borrowed; NULL for open ground */
+    const struct yard_nav_data *nav; /* borrowed, if a unit's centre may be off its place's floor */
+    double tie; /* moves a centre that is on a corner into the cell that gives it its floor */
     double decimal_scale;   /* replies are rounded to its inverse, at most 0.00001 of a cell */
     yard_point unit_centre; /* from a cell's centre to that of a unit placed there, in the plane */
     YARD_ARRAY(yard_unplaced) unplaced; /* only jobs have any; the owner frees them */
@@ -55,6 +76,8 @@ yard_world_units yard_world_units_of(const yard_snapshot *snapshot);
  * number: with cells of 0.1, the position 0.3 is on an edge, and a distance of 0.3 is 3 cells. */
 double yard_length_from_world(const yard_world_units *world, double length);
 yard_point yard_point_from_world(const yard_world_units *world, yard_point position);
+
+/* With heights it is on floor 0 for now: yard_ground_place finds its floor. */
 yard_absolute_point yard_position_from_world(const yard_world_units *world,
                                              yard_world_position position);
 yard_box yard_box_from_world(const yard_world_units *world, yard_box box);
@@ -76,7 +99,7 @@ static inline yard_point yard_point_to_world(const yard_world_units *world, yard
     return world ? yard_frame_from_plane(world->frame, point) : point;
 }
 
-/* Likewise. */
+/* Likewise. With heights it is on the ground. */
 yard_world_position yard_position_to_world(const yard_world_units *world,
                                            yard_absolute_point point);
 

@@ -254,8 +254,20 @@ static bool is_pair_or_has_floor(const json_t *list, int32_t *floor)
 
 #define CELL_FORMS "[x, y] or [x, y, floor]"
 
+static bool read_with_height(yard_json value, yard_world_position *position)
+{
+    double numbers[3] = {0};
+    bool ok = json_array_size(value.value) == 3;
+    for (size_t i = 0; ok && i < 3; i++)
+        ok = is_coordinate(json_array_get(value.value, i), &numbers[i]);
+    *position = yard_position_of_numbers(value.world->up, numbers);
+    return ok || expected(value, "[x, y, z], since the world has heights");
+}
+
 bool yard_json_position(yard_json value, yard_world_position *position)
 {
+    if (value.world->up)
+        return read_with_height(value, position);
     int32_t floor = 0;
     const bool ok = is_pair_or_has_floor(value.value, &floor) &&
                     is_coordinate(json_array_get(value.value, 0), &position->point.x) &&
@@ -266,13 +278,6 @@ bool yard_json_position(yard_json value, yard_world_position *position)
 
 bool yard_json_absolute_point(yard_json value, yard_absolute_point *point)
 {
-    if (value.world) {
-        yard_world_position position = {0};
-        if (!yard_json_position(value, &position))
-            return false;
-        *point = yard_position_from_world(value.world, position);
-        return true;
-    }
     const json_t *x = json_array_get(value.value, 0);
     const json_t *y = json_array_get(value.value, 1);
     *point = (yard_absolute_point){json_number_value(x), json_number_value(y), 0};

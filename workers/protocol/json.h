@@ -58,7 +58,7 @@ static inline bool yard_json_cell(yard_json value, yard_absolute_cell *cell)
     return yard_json_cell_on(value, 0, cell);
 }
 
-/* The same with fractions in x and y, or in world coordinates a position. */
+/* The same with fractions in x and y. */
 bool yard_json_absolute_point(yard_json value, yard_absolute_point *point);
 
 /* In world coordinates only. A position is left in the game's units, with NAN for null. A box is

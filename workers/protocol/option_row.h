@@ -31,8 +31,9 @@ typedef enum {
 typedef enum {
     YARD_UNIT_NONE,   /* it is not converted; but a cell or rectangle is what lies under it */
     YARD_UNIT_LENGTH, /* a distance, speed or cost, or a vector; an integer is rounded */
-    /* A point is a position. A cell or rectangle is where a unit's centre is: it is listed in the
-     * world's `unplaced` for the job to set, so the struct must stay in place. */
+    /* A point is a position, and has a floor if its member is a yard_absolute_point. A cell or
+     * rectangle is where a unit's centre is: it is listed in the world's `unplaced` for the job to
+     * set, so the struct must stay in place. */
     YARD_UNIT_POSITION,
 } yard_option_unit;
 

@@ -11,18 +11,34 @@ static void *slot_of(const yard_option_row *row, void *target, yard_struct_membe
 bool yard_row_set_position(const yard_option_row *row, yard_world_units *world, void *target,
                            size_t index, yard_world_position position)
 {
-    yard_absolute_point point = yard_position_from_world(world, position);
-    yard_absolute_cell *cell = slot_of(row, target, row->value, index * sizeof *cell);
-    *cell = yard_world_cell_under(world, point);
-    if (row->point.size)
-        *(yard_absolute_point *)slot_of(row, target, row->point, index * sizeof point) = point;
-    return row->unit != YARD_UNIT_POSITION ||
-           YARD_PUSH(world->unplaced, (yard_unplaced){row,
-                                                      target,
-                                                      cell,
-                                                      {.corner = yard_point_coordinates(point)},
-                                                      point.floor,
-                                                      position});
+    const yard_absolute_point point = yard_position_from_world(world, position);
+    yard_unplaced value = {row, target, .box.corner = yard_point_coordinates(point),
+                           .floor = point.floor, .as_given = position};
+    if (row->type == YARD_OPTION_POINT) {
+        value.point = yard_member_of(target, row->value);
+    } else {
+        value.member = slot_of(row, target, row->value, index * sizeof(yard_absolute_cell));
+        *(yard_absolute_cell *)value.member = yard_world_cell_under(world, point);
+        value.point =
+            row->point.size ? slot_of(row, target, row->point, index * sizeof point) : NULL;
+    }
+    if (value.point)
+        *value.point = point;
+    const bool is_complete = !world->up && (!value.member || row->unit != YARD_UNIT_POSITION);
+    return is_complete || YARD_PUSH(world->unplaced, value);
+}
+
+/* For a row that keeps no floor. */
+static bool read_from_above(yard_json value, yard_point *point)
+{
+    const yard_world_units *world = value.world;
+    yard_world_position position;
+    if (!yard_json_position(value, &position))
+        return false;
+    const yard_absolute_point read = yard_position_from_world(world, position);
+    *point = yard_point_coordinates(read);
+    return (world->up ? yard_snapshot_floors(world->snapshot) == 1 : read.floor == 0) ||
+           yard_json_refuse(value, YARD_UNSUPPORTED, "it cannot have a floor");
 }
 
 bool yard_row_read_position(const yard_option_row *row, yard_json value, void *target, size_t index)
@@ -54,13 +70,9 @@ bool yard_row_take_measure(const yard_option_row *row, yard_json value, void *ta
         return yard_json_vector(value, row->max, member);
     if (!value.value)
         return true;
-    if (row->type == YARD_OPTION_POINT) {
-        yard_world_position position;
-        if (!yard_json_position(value, &position))
-            return false;
-        *(yard_point *)member = yard_point_from_world(value.world, position.point);
-        return position.level == 0 || yard_json_refuse(value, YARD_BAD_REQUEST, "expected [x, y]");
-    }
+    if (row->type == YARD_OPTION_POINT)
+        return yard_row_has_floor(row) ? yard_row_read_position(row, value, target, 0)
+                                       : read_from_above(value, member);
     yard_unplaced region = {row, target, .member = member};
     return yard_json_box(value, &region.box) &&
            (YARD_PUSH(value.world->unplaced, region) || yard_refuse_for_memory(value.fault));

@@ -34,6 +34,11 @@ static inline int64_t yard_member_integer(void *target, yard_struct_member membe
     return member.size == sizeof(int32_t) ? *(const int32_t *)at : *(const int64_t *)at;
 }
 
+static inline bool yard_row_has_floor(const yard_option_row *row)
+{
+    return row->value.size == sizeof(yard_absolute_point);
+}
+
 /* These two are for world coordinates. The first reads a cell, or one of a list. The second reads
  * and checks any other row that has a unit; with no value, it checks what the member holds. */
 bool yard_row_read_position(const yard_option_row *row, yard_json value, void *target,

@@ -202,6 +202,14 @@ static bool take_choice(const yard_option_row *row, yard_json value, void *targe
     return true;
 }
 
+static bool take_absolute_point(yard_json value, double max, yard_absolute_point *point)
+{
+    if (value.value && !yard_json_absolute_point(value, point))
+        return false;
+    value.value = NULL;
+    return yard_json_point(value, max, &(yard_point){point->x, point->y});
+}
+
 /* Reads and checks a row's value. If there is none, it checks what the member already holds. */
 static bool take_value(const yard_option_row *row, yard_json value, void *target)
 {
@@ -229,6 +237,8 @@ static bool take_value(const yard_option_row *row, yard_json value, void *target
         }
         return yard_json_real(value, 0, YARD_ABOVE_ANY_PATH, number);
     case YARD_OPTION_POINT:
+        if (yard_row_has_floor(row))
+            return take_absolute_point(value, row->max, member);
         return yard_json_point(value, row->max, member);
     case YARD_OPTION_RECT:
         return yard_json_rect(value, member);

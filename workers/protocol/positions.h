@@ -8,16 +8,24 @@
 /* Bounds every number of a change in world coordinates. */
 #define YARD_MAX_POSITION 1e15
 
+/* As it was written: what a third number means depends on the world. */
+typedef struct {
+    double numbers[3];
+    bool has_third;
+} yard_given_position;
+
 /* In the game's units. The caller frees `points` whether or not reading succeeds. */
 typedef struct yard_positions {
     bool is_in_world; /* if not, the change is complete without these */
-    bool has_length;
-    double length;      /* a circle's or a profile's radius, or a link's cost */
-    const char *field;  /* static: the one that holds `points`; NULL if there is none */
-    yard_point *points; /* a rect's are its corner and its size */
+    bool has_length, has_floor;
+    double length;               /* a circle's or a profile's radius, or a link's cost */
+    const char *field;           /* static: the one that holds `points`; NULL if there is none */
+    yard_given_position *points; /* a rect's are its corner and its size */
     size_t count;
-    yard_point from, to; /* a link's */
+    yard_given_position from, to; /* a link's */
 } yard_positions;
+
+bool yard_given_position_read(yard_json value, yard_given_position *position);
 
 /* The value's key is rect, cells, circle, line, polygon or edges. Also sets the shape's kind. */
 bool yard_positions_read(yard_json value, yard_positions *positions, yard_shape *shape);
@@ -26,6 +34,7 @@ bool yard_positions_read(yard_json value, yard_positions *positions, yard_shape 
 bool yard_length_read(yard_json value, yard_positions *positions, yard_traits *traits);
 
 /* Completes a copy of the change for this world. `place` names the change in a refusal. Whether or
- * not this succeeds, the copy then owns its points, its outline and a reference to its feature. */
+ * not this succeeds, the copy then owns its points, its outline and a reference to its feature.
+ * If an earlier change `sets_heights`, which the world lacks as yet, no height can give a floor. */
 bool yard_positions_convert(const yard_positions *positions, const yard_snapshot *world,
-                            const yard_json *place, yard_change *change);
+                            bool sets_heights, const yard_json *place, yard_change *change);

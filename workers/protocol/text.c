@@ -247,6 +247,19 @@ void yard_add_exact_number(yard_text *text, const char *key, double number)
         close_at(text, yard_format_exactly(at, number));
 }
 
+void yard_add_height(yard_text *text, const char *key, float height)
+{
+    double number = height;
+    for (int64_t scale = 1; scale <= 1000000000000; scale *= 10) {
+        const double rounded = rint(number * (double)scale) / (double)scale;
+        if ((float)rounded == height) {
+            number = rounded;
+            break;
+        }
+    }
+    yard_add_exact_number(text, key, number);
+}
+
 void yard_add_exact_point(yard_text *text, const char *key, yard_point point)
 {
     char *at = begin_value(text, key, PAIR_SIZE);
@@ -300,46 +313,55 @@ void yard_add_vector(yard_text *text, const char *key, yard_point vector)
 }
 
 /* The numbers of a position that is already in the text's units. */
-static char *format_position(const yard_text *text, char *at, yard_world_position position)
+static inline char *format_position(const yard_text *text, char *at, yard_world_position position,
+                                    bool is_exact)
 {
-    at = format_measure(text, at, position.point.x);
+    const yard_up up = text->world ? text->world->up : YARD_NO_HEIGHTS;
+    at = is_exact ? yard_format_exactly(at, position.point.x)
+                  : format_measure(text, at, position.point.x);
     *at++ = ',';
-    at = format_measure(text, at, position.point.y);
-    if (!text->has_floors)
+    if (up == YARD_UP_Y) {
+        at = format_measure(text, at, position.level);
+        *at++ = ',';
+    }
+    at = is_exact ? yard_format_exactly(at, position.point.y)
+                  : format_measure(text, at, position.point.y);
+    if (up ? up == YARD_UP_Y : !text->has_floors)
         return at;
     *at++ = ',';
     return format_measure(text, at, position.level);
 }
 
-static void add_position(yard_text *text, const char *key, yard_world_position position)
+static inline void add_position(yard_text *text, const char *key, yard_world_position position,
+                                bool is_exact)
 {
     char *at = begin_value(text, key, POSITION_SIZE);
     if (!at)
         return;
     *at++ = '[';
-    close_with(text, format_position(text, at, position), ']');
+    close_with(text, format_position(text, at, position, is_exact), ']');
+}
+
+void yard_add_position(yard_text *text, const char *key, yard_world_position position)
+{
+    add_position(text, key, position, false);
+}
+
+void yard_add_exact_position(yard_text *text, const char *key, yard_world_position position)
+{
+    add_position(text, key, position, true);
 }
 
 static void add_position_items(yard_text *text, yard_world_position position)
 {
     char *at = begin_value(text, NULL, POSITION_SIZE);
     if (at)
-        close_at(text, format_position(text, at, position));
-}
-
-void yard_add_exact_position(yard_text *text, const char *key, yard_world_position position)
-{
-    yard_begin_array(text, key);
-    yard_add_exact_number(text, NULL, position.point.x);
-    yard_add_exact_number(text, NULL, position.point.y);
-    if (text->has_floors)
-        yard_add_exact_number(text, NULL, position.level);
-    yard_end_array(text);
+        close_at(text, format_position(text, at, position, false));
 }
 
 void yard_add_point(yard_text *text, const char *key, yard_absolute_point point)
 {
-    add_position(text, key, yard_position_to_world(text->world, point));
+    yard_add_position(text, key, yard_position_to_world(text->world, point));
 }
 
 void yard_add_point_items(yard_text *text, yard_absolute_point point)
@@ -414,7 +436,7 @@ static char *format_cell(char *at, yard_absolute_cell cell, bool has_floor)
 void yard_add_cell(yard_text *text, const char *key, yard_absolute_cell cell)
 {
     if (text->world) {
-        add_position(text, key, yard_cell_to_world(text->world, cell));
+        yard_add_position(text, key, yard_cell_to_world(text->world, cell));
         return;
     }
     char *at = begin_value(text, key, CELL_SIZE);

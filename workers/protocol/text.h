@@ -12,7 +12,7 @@ typedef struct {
     YARD_ARRAY(char) bytes;
     bool out_of_memory;
     const yard_world_units *world; /* NULL to write in cells */
-    bool has_floors;               /* cells and points then have three numbers */
+    bool has_floors;               /* cells and points then have three numbers, as with heights */
 } yard_text;
 
 void yard_text_free(yard_text *text);
@@ -46,7 +46,13 @@ void yard_add_numbers(yard_text *text, const char *key, const double *numbers, s
 /* With all the digits that it takes to read the same finite number back. */
 void yard_add_exact_number(yard_text *text, const char *key, double number);
 void yard_add_exact_point(yard_text *text, const char *key, yard_point point);
+
+/* A position that is in the game's units already. An exact one's height is still rounded. */
+void yard_add_position(yard_text *text, const char *key, yard_world_position position);
 void yard_add_exact_position(yard_text *text, const char *key, yard_world_position position);
+
+/* With the fewest decimals that give the same float32 back, and null for NaN. */
+void yard_add_height(yard_text *text, const char *key, float height);
 
 /* These take cells and the plane. If the text has a `world` they write the game's units, in which a
  * cell is the position of a unit there. A length is any distance, speed or cost. */

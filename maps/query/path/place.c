@@ -46,8 +46,9 @@ bool yard_placing_cost(const yard_nav_data *data, yard_absolute_point position,
     return status != YARD_STOPPED;
 }
 
-yard_point yard_placed_centre(const yard_nav_data *data, yard_absolute_cell cell)
+yard_absolute_point yard_placed_centre(const yard_nav_data *data, yard_absolute_cell cell)
 {
     const yard_nav_grid *nav = data->grid;
-    return yard_unit_centre_at(nav, yard_plane_centre(nav->layers->grid, yard_coordinates(cell)));
+    return yard_point_absolute(nav, yard_plane_centre(nav->layout, yard_nav_local(nav, cell)),
+                               true);
 }

@@ -15,4 +15,5 @@ bool yard_place(const yard_nav_data *data, yard_absolute_point position, yard_ab
 bool yard_placing_cost(const yard_nav_data *data, yard_absolute_point position,
                        yard_absolute_cell cell, bool is_goal, double *cost, yard_stop stop);
 
-yard_point yard_placed_centre(const yard_nav_data *data, yard_absolute_cell cell);
+/* The position of a unit that is placed on a cell of the world. */
+yard_absolute_point yard_placed_centre(const yard_nav_data *data, yard_absolute_cell cell);

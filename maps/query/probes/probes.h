@@ -67,3 +67,10 @@ typedef struct {
  * on YARD_OUT_OF_BOUNDS, which is for a point outside the world. */
 YARD_MUST_USE yard_status yard_check_points(const yard_nav_data *data, yard_searcher *searcher,
                                             const yard_points_check *check, yard_verdict *verdict);
+
+/* The same for positions in a world that has heights. Each has the floor that its height gives, but
+ * is taken to be where its leg leads if the ground there is about as near. */
+YARD_MUST_USE yard_status yard_check_on_ground(const yard_nav_data *data, yard_searcher *searcher,
+                                               const yard_snapshot *world,
+                                               const yard_points_check *check,
+                                               const double *heights, yard_verdict *verdict);
