@@ -18,11 +18,12 @@ class FloorSimulation(Simulation):
 
     A world that `is_plain` has even ground and no fences. With one floor, requests name none."""
 
-    def __init__(self, seed, grid=None, floors=None, size=None, is_plain=False):
+    def __init__(self, seed, grid=None, floors=None, size=None, is_plain=False, body=None):
         super().__init__(random.Random(seed), grid or GRIDS[seed % len(GRIDS)])
         self.width, self.height = size or SIZES[seed % len(SIZES)]
         self.floors = floors or self.random.choice([2, 2, 3, 3, 4, 6])
         self.seed, self.is_plain = seed, is_plain
+        self.body = body or BODIES[seed % len(BODIES)]
         self.is_even |= is_plain
         count = min(self.floors, self.random.choice([2, 3, 3, 6]))
         self.used = self.random.sample(range(self.floors), count)  # the others start empty
@@ -129,7 +130,7 @@ class FloorSimulation(Simulation):
     def profile(self, name):
         profile = super().profile(name)
         del profile["size"]
-        profile.update([BODIES[self.seed % len(BODIES)]])
+        profile.update([self.body])
         if self.seed % 6 in (0, 2) and not self.grid.is_hex:
             profile.update(diagonal="clear", charge="mean")
         if self.random.random() < 0.7:

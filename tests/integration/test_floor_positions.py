@@ -15,7 +15,8 @@ from plane_model import Plane, between
 from simulated import GRIDS
 from test_floors import Trial
 
-SEEDS = int(os.environ.get("PATHYARD_SEEDS", 8))
+# Squares of size 1 and 2, a hex, and discs of even size, whose centres are on corners.
+SEEDS = range(int(os.environ.get("PATHYARD_SEEDS", 0))) or [0, 1, 2, 6, 11]
 BLOCKED = ("start_blocked", "goal_blocked")
 
 
@@ -23,7 +24,8 @@ class Positions:
     """A trial in world coordinates, where a point is [x, y, floor] and the unit's centre."""
 
     def __init__(self, client, seed, **options):
-        self.trial = trial = Trial(client, seed, **options)
+        body = ("radius", 2) if seed % 13 == 6 else None  # as in a baked level
+        self.trial = trial = Trial(client, seed, body=body, **options)
         self.unit, self.random, self.sides = trial.unit, trial.random, trial.unit.sides
         if changes := trial.fields.pop("changes", None):  # a job's would be in its coordinates
             client.ok({"op": "world.edit", "world": "w", "changes": changes})
@@ -63,8 +65,8 @@ class Positions:
         some = self.random.sample(others, self.random.choice([1, 6]))
         return min(some, key=lambda other: math.dist(end[:2], other[:2]) or math.inf)
 
-    def paths(self, pairs, key="to", **fields):
-        return self.trial.ask("path", [{"from": a, key: b} for a, b in pairs], **fields)
+    def paths(self, pairs, **fields):
+        return self.trial.ask("path", [{"from": a, "to": b} for a, b in pairs], **fields)
 
     def verdicts(self, paths, **fields):
         return (
@@ -113,22 +115,22 @@ class Positions:
                 assert self.body.sweep(under[self.plane.cell_under(c)], c, d), (a, b, points)
             cell, walked = under[self.plane.cell_under(b[:2])], walked + length
 
-    def leads(self, a, b):
+    def leads(self, a, b, barred=()):
         """Whether the line between two points ends on the floor of the second, whatever the
         terrain. None if it comes too near to a corner to tell."""
         cell, count = self.cell_under(a), math.ceil(500 * math.dist(a[:2], b[:2])) or 1
-        for at in (self.plane.cell_under(between(a, b, (i + 1) / count)) for i in range(count)):
-            if at != cell[:2]:
-                if not self.unit.grid.is_hex and at[0] != cell[0] and at[1] != cell[1]:
+        for point in (between(a, b, (i + 1) / count) for i in range(count)):
+            if (at := self.plane.cell_under(point)) != cell[:2]:
+                is_diagonal = not self.unit.grid.is_hex and at[0] != cell[0] and at[1] != cell[1]
+                corners = self.plane.edge(cell[:2], at)
+                if is_diagonal or any(math.dist(point, corner) < 0.01 for corner in corners):
                     return None
-                if not (cell := self.sides.beyond(cell, at, barred=self.barred)):
+                if not (cell := self.sides.beyond(cell, at, barred=barred)):
                     return False
         return cell[2] == b[2]
 
-    barred = ()
 
-
-@pytest.fixture(params=range(SEEDS))
+@pytest.fixture(params=SEEDS)
 def seed(request):
     return request.param
 
@@ -157,6 +159,7 @@ def test_cells_between_true_ends_are_valid(world, output):
     world.assert_valid(world.paths(world.pairs(30), output=output))
 
 
+@pytest.mark.parametrize("seed", sorted({*SEEDS, 9}))
 def test_any_angle_paths_are_valid(client, seed):
     world = Positions(client, seed, grid="square", is_plain=True)
     pairs = world.pairs(30)
@@ -250,14 +253,14 @@ def test_escape_follows_ramps_and_passes_no_closed_side(world):
     cells = filter(None, (world.by_ramp(is_free=i % 3 == 0) for i in range(30)))
     starts = list(map(world.inside, cells))
     pairs = [(start, start) for start in starts]
-    plain, world.barred = world.paths(pairs), world.sides.fenced
+    plain = world.paths(pairs)
     results = world.paths(pairs, escape=True, partial=True, output="cells")
     for start, before, result in zip(starts, plain, results):
         if before["status"] in BLOCKED and "path" in result:
             exit = as_cell(result["path"][0])
             near = (*between(exit, start, 1e-3 / (math.dist(exit[:2], start[:2]) or 1)), exit[2])
             if len(world.body.touching(exit[:2])) == 1:
-                assert world.leads(start, near) is not False, (start, result)
+                assert world.leads(start, near, world.sides.fenced) is not False, (start, result)
 
 
 def flights(grid, first, height):

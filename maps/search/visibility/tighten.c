@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-#include "maps/nav/surface_line.h"
+#include "maps/nav/point_sweep.h"
 
 enum { ARC_VERTICES = 4, ROW_NS = 40, VERTEX_NS = 10 };
 
@@ -301,9 +301,11 @@ static bool add_place(yard_polyline *path, yard_cell place)
 }
 
 /* Lists the one or two steps that lead to a place beside `from`, as seen from above. Returns their
- * number, or -1. */
+ * number, or -1. The two ways round the end of a ramp differ, and that to its floor is preferred.
+ */
 static int find_steps(const yard_nav_grid *nav, yard_cell from, yard_cell to, yard_cell places[2])
 {
+    const yard_cell wanted = to;
     to = yard_cell_on_floor(nav->floors, to, yard_floor_of(nav->floors, from));
     const unsigned direction = yard_direction_of((yard_cell){to.x - from.x, to.y - from.y});
     if (direction == YARD_DIRECTIONS)
@@ -313,14 +315,32 @@ static int find_steps(const yard_nav_grid *nav, yard_cell from, yard_cell to, ya
         return 1;
     const unsigned sides[2] = {yard_direction_of((yard_cell){to.x - from.x, 0}),
                                yard_direction_of((yard_cell){0, to.y - from.y})};
+    int count = -1;
     for (int first = 0; yard_is_diagonal(direction) && first < 2; first++) {
-        places[0] = yard_nav_neighbour(nav, from, sides[first]);
-        places[1] = yard_nav_neighbour(nav, places[0], sides[!first]);
-        if (yard_step_cost_sum(nav, from, sides[first]) &&
-            yard_step_cost_sum(nav, places[0], sides[!first]))
-            return 2;
+        const yard_cell side = yard_nav_neighbour(nav, from, sides[first]);
+        const yard_cell end = yard_nav_neighbour(nav, side, sides[!first]);
+        if ((count < 0 || (yard_cell_equal(end, wanted) && !yard_cell_equal(places[1], wanted))) &&
+            yard_step_cost_sum(nav, from, sides[first]) &&
+            yard_step_cost_sum(nav, side, sides[!first])) {
+            places[0] = side;
+            places[1] = end;
+            count = 2;
+        }
     }
-    return -1;
+    return count;
+}
+
+/* That of a point which follows a line, a share of the way along. `next` is where it next changes.
+ */
+static int32_t floor_at(const yard_nav_grid *nav, yard_segment line, double share,
+                        yard_floor_change *next, int32_t floor)
+{
+    while (yard_nav_has_ramps(nav) && next->share <= share) {
+        floor = next->share < 0 ? floor : yard_floor_of(nav->floors, next->cell);
+        if (!yard_point_next_floor(nav, line, 1e-9, next))
+            next->share = INFINITY;
+    }
+    return floor;
 }
 
 bool yard_line_to_steps(const yard_nav_grid *nav, yard_polyline *path, yard_polyline *draft)
@@ -340,9 +360,14 @@ bool yard_line_to_steps(const yard_nav_grid *nav, yard_polyline *path, yard_poly
             continue;
         }
         yard_line_walk walk = yard_line_walk_begin(YARD_GRID_SQUARE, from, to);
+        const yard_segment leg = {from, line.items[i].point};
+        yard_floor_change change = {.share = -1};
+        int32_t floor = yard_point_floor(nav, from);
         do {
             yard_cell places[2];
-            int count = find_steps(nav, at, walk.cell, places);
+            floor = floor_at(nav, leg, (walk.entered + walk.left) / 2, &change, floor);
+            int count =
+                find_steps(nav, at, yard_cell_on_floor(nav->floors, walk.cell, floor), places);
             if (count < 0) /* the line runs along the border of a blocked cell */
                 count = find_steps(
                     nav, at,
