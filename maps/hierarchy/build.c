@@ -6,11 +6,13 @@
 #include "maps/hierarchy/lowest.h"
 #include "maps/hierarchy/repair.h"
 
+/* A world with more floors than these is too deep if its tables would have more entries than both
+ * other limits. Portals are reckoned from the runs of free cells on borders. */
 enum {
-    /* A tile's depth is the number of tiles with free cells in its column. A world is too deep if
-     * both the mean and the sum of those tiles' depths are over these. */
-    MAX_MEAN_DEPTH = 12,
-    MAX_TOTAL_DEPTH = 1 << 17,
+    SHALLOW_FLOORS = 8,
+    AFFORDABLE_ENTRIES = 1 << 27,
+    ENTRIES_PER_RUN = 4096, /* on the columns' sides */
+    PORTALS_PER_RUN = 2,
 };
 
 typedef struct {
@@ -186,24 +188,24 @@ static bool find_relinked_columns(const yard_hierarchy *hierarchy, const yard_hi
     return true;
 }
 
+/* About how many the tables over a block would have. It adds its columns' runs to *runs. */
+static uint64_t count_entries(const yard_component_tree *block, uint64_t *runs)
+{
+    const uint64_t own = yard_boundary_total(&block->boundary);
+    uint64_t entries = own * own * PORTALS_PER_RUN * PORTALS_PER_RUN;
+    *runs += block->halves[0] ? 0 : own;
+    for (int half = 0; block->halves[0] && half < 2; half++)
+        entries += count_entries(block->halves[half], runs);
+    return entries;
+}
+
 static bool is_too_deep(const yard_nav_grid *nav)
 {
-    if (nav->floors.count <= MAX_MEAN_DEPTH)
+    if (nav->floors.count <= SHALLOW_FLOORS)
         return false;
-    size_t tiles = 0;
-    size_t depths = 0;
-    for (yard_cell column = {0, 0}; column.y < nav->columns.height; column.y++)
-        for (column.x = 0; column.x < nav->columns.width; column.x++) {
-            size_t depth = 0;
-            for (int32_t floor = 0; floor < nav->floors.count; floor++) {
-                const yard_nav_tile *tile =
-                    yard_nav_tile_at(nav, yard_nav_tile_raised(nav, column, floor));
-                depth += tile != nav->blank && tile->local_component_count > 0;
-            }
-            tiles += depth;
-            depths += depth * depth;
-        }
-    return depths > MAX_TOTAL_DEPTH && depths > MAX_MEAN_DEPTH * tiles;
+    uint64_t runs = 0;
+    const uint64_t entries = count_entries(nav->component_tree, &runs);
+    return entries > AFFORDABLE_ENTRIES && entries > ENTRIES_PER_RUN * runs;
 }
 
 yard_hierarchy *yard_hierarchy_create(yard_interner *interner, const yard_nav_grid *nav,

@@ -13,13 +13,20 @@ enum {
     CLOSE_ENOUGH = 50,     /* a path within 1/50 of the lower bound needs no search */
 };
 
+static uint32_t short_path_steps(const yard_nav_grid *nav)
+{
+    return yard_has_four_moves(nav) ? SHORT_FOUR_MOVE_STEPS : SHORT_PATH_STEPS;
+}
+
 bool yard_fast_is_far(const yard_hierarchy *hierarchy, yard_cell from, yard_cell to,
                       yard_table_distance distance)
 {
     uint32_t step = (uint32_t)yard_max(hierarchy->grid->component_tree->cheapest,
                                        (int32_t)hierarchy->links.highest_cost);
-    return distance.units != YARD_FAR &&
-           distance.units > (uint32_t)SHORT_COST_STEPS * YARD_STRAIGHT_UNITS * step &&
+    /* Stairs turn back over the same borders, so a short trip may pass many portals. */
+    const uint32_t steps =
+        yard_nav_has_ramps(hierarchy->grid) ? short_path_steps(hierarchy->grid) : SHORT_COST_STEPS;
+    return distance.units != YARD_FAR && distance.units > steps * YARD_STRAIGHT_UNITS * step &&
            !yard_cell_equal(yard_tile_of(from), yard_tile_of(to));
 }
 
@@ -98,8 +105,7 @@ static bool is_short(const yard_nav_grid *nav, yard_cell from, const yard_run_pa
         steps += yard_run_steps(runs->runs.items[i]);
         end = yard_run_end(nav, end, runs->runs.items[i]);
     }
-    return steps <= (yard_has_four_moves(nav) ? SHORT_FOUR_MOVE_STEPS : SHORT_PATH_STEPS) ||
-           meet_in_one_tile(nav, from, end);
+    return steps <= short_path_steps(nav) || meet_in_one_tile(nav, from, end);
 }
 
 static bool has_included_links_near(const yard_hierarchy *hierarchy, yard_cell from)

@@ -277,6 +277,37 @@ static void ramps_too_dense_for_tables_are_searched(NO_STATE)
     yard_snapshot_release(work.world);
 }
 
+static void a_world_too_deep_for_tables_is_searched(NO_STATE)
+{
+    trial work = {.plan = {LAND_OPEN, {0, 0, 96, 96}, .floors = YARD_MAX_FLOORS},
+                  .engine = rig_create(roomy)};
+    MUST(yard_snapshot_create((yard_world_spec){work.plan.bounds, .floors = work.plan.floors},
+                              &work.world));
+    yard_absolute_cell black[96 * 48];
+    for (int32_t i = 0; i < (int32_t)COUNT_OF(black); i++)
+        black[i] = (yard_absolute_cell){.x = i % 96, .y = i / 96 * 2 + i % 2};
+    /* Cells that touch only at corners make the most runs. Then all but two floors are emptied. */
+    for (int is_deep = 1; is_deep >= 0; is_deep--) {
+        for (int32_t floor = 0; floor < work.plan.floors; floor++) {
+            const yard_change changes[] = {
+                {{.rect = work.plan.bounds}, floor < 2, .floor = floor},
+                {{YARD_SHAPE_CELLS, .points = black, .point_count = COUNT_OF(black)},
+                 1,
+                 .floor = floor}};
+            edit_world(&work.world, changes, 1 + (size_t)is_deep);
+        }
+        place_chessboard(&work.world, (yard_rect){40, 10, 1, 1});
+        rig_show(&work.engine, work.world);
+        assert_int_equal(yard_hierarchy_has_tables(work.engine.nav->hierarchy), !is_deep);
+        const yard_path_query query = {
+            {0, 10, 0}, {.to = {90, 10, 1}}, .output = YARD_OUTPUT_CELLS};
+        const yard_path path = rig_path(&work.engine, query);
+        assert_true(fabs(storeys_walk(work.engine.nav->grid, &path) - 90) < 1e-6);
+    }
+    rig_destroy(&work.engine);
+    yard_snapshot_release(work.world);
+}
+
 static void trips_over_stairs_keep_to_the_bounds_on_excess(NO_STATE)
 {
     const land lands[] = {LAND_OPEN, LAND_ROOMS, LAND_ROADS, LAND_RANDOM_COSTS};
@@ -301,6 +332,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(results_agree_with_dijkstra_and_with_a_rebuild),
         cmocka_unit_test(ramps_too_dense_for_tables_are_searched),
+        cmocka_unit_test(a_world_too_deep_for_tables_is_searched),
         cmocka_unit_test(trips_over_stairs_keep_to_the_bounds_on_excess),
     };
     narrow_for_thread_sanitizer();
