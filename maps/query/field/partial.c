@@ -201,6 +201,7 @@ static bool follow_links(scan *work)
     return ok;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): it is a callback */
 static bool add_detour(void *context, yard_detour detour, double *best)
 {
     (void)best;
