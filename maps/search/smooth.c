@@ -91,7 +91,7 @@ static bool try_bends(smoother *work, yard_waypoint end, uint32_t highest_cost, 
         const yard_taut_bend bend =
             leg < count ? work->funnel.bends.items[leg] : (yard_taut_bend){.point = end.point};
         const yard_segment way = {from.point, bend.point};
-        const bool is_near_end = leg == 0 || leg + 1 >= count;
+        const bool is_near_end = leg <= 1 || leg + 1 >= count;
         const double length = yard_line_length(work->nav, way.from, way.to);
         yard_waypoint next = over_sleeve(work, from, way.to, length);
         next.overlaps = leg == count ? end.overlaps : YARD_NO_OVERLAP;

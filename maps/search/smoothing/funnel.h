@@ -24,7 +24,7 @@ typedef struct {
 /* A zeroed one is ready. */
 typedef struct {
     YARD_ARRAY(yard_taut_bend) bends; /* the result, without the ends */
-    bool has_sure_circles; /* the unit has room for all but the first leg and the last two */
+    bool has_sure_circles; /* the unit has room for all but the first two legs and the last two */
     yard_pivot_list passed, sides[2];
 } yard_funnel;
 
