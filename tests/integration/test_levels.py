@@ -16,7 +16,7 @@ LEVELS = {
     "zdm2.glb": ["--scale", "1.25"],
     "town_model.gltf": ["--clip", "-153.6,-153.6,153.6,153.6"],
 }
-MAX_CLIMB = 0.9  # Recast's heights are those of the top of a cell, and so may be a step out
+CELL, MAX_CLIMB = 0.3, 0.9
 STEADY = 1.15  # of Detour's longest path to its shortest over several bakes; else routes differ
 
 
@@ -49,8 +49,8 @@ def test_paths_agree_with_detour(levels, baker, run, server, client, name):
             disagreements.append((end(row, "1"), end(row, "2"), result["status"]))
         elif result["status"] == "found":
             points = result["path"]
-            assert points[0] == pytest.approx(end(row, "1"), abs=MAX_CLIMB)
-            assert points[-1] == pytest.approx(end(row, "2"), abs=MAX_CLIMB)
+            assert points[0] == pytest.approx(end(row, "1"), abs=CELL)
+            assert points[-1] == pytest.approx(end(row, "2"), abs=CELL)
             if float(row["detour_xz_max"]) <= STEADY * float(row["detour_xz_min"]):
                 ratios.append(length_from_above(points) / float(row["detour_xz"]))
     print(f"{name}: {len(disagreements)} of {len(rows)} disagree", *disagreements, sep="\n")
