@@ -25,14 +25,17 @@ static yard_steer_request options_of(pathyard_engine *engine, const pathyard_cro
 static yard_agent agent_of(const pathyard_agent *given, const char *area, const yard_agent *model)
 {
     yard_agent agent = {
-        .position = yard_point_in(given->at),
+        .position = yard_point_with_floor(yard_point_in(given->at), 0),
         .velocity = yard_point_in(given->velocity),
         .has_target = given->has_target && !area,
         .area_name = area,
         .within = given->has_target || area ? yard_given_or(given->within, model->within) : 0,
         .radius = yard_given_or(given->radius, model->radius),
         .max_speed = yard_given(given->max_speed, model->max_speed)};
-    *(given->has_target ? &agent.target : &agent.preferred_velocity) = yard_point_in(given->aim);
+    if (given->has_target)
+        agent.target = yard_point_with_floor(yard_point_in(given->aim), 0);
+    else
+        agent.preferred_velocity = yard_point_in(given->aim);
     return agent;
 }
 

@@ -50,8 +50,8 @@ crowd crowd_on_circle(size_t count)
     for (size_t i = 0; i < count; i++) {
         double angle = 2 * M_PI * (double)i / (double)count;
         yard_agent *agent = &scene.agents[i];
-        agent->position = (yard_point){radius * cos(angle), radius * sin(angle)};
-        agent->target = yard_point_times(agent->position, -1);
+        agent->position = on_ground((yard_point){radius * cos(angle), radius * sin(angle)});
+        agent->target = on_ground(yard_point_times(from_above(agent->position), -1));
         agent->has_target = true;
     }
     return scene;
@@ -91,8 +91,8 @@ crowd crowd_at_archway(size_t each, int32_t width, uint64_t seed)
         size_t file = i / 2 / FILE_LENGTH;
         yard_point place = {6 + 1.6 * (double)file, 4.8 + 1.6 * (double)(i / 2 % FILE_LENGTH)};
         place.x = i % 2 ? HALL_WIDTH - place.x : place.x;
-        scene.agents[i].position = shifted(place, 0.3, &seed);
-        scene.agents[i].target = (yard_point){HALL_WIDTH - place.x, place.y};
+        scene.agents[i].position = on_ground(shifted(place, 0.3, &seed));
+        scene.agents[i].target = on_ground((yard_point){HALL_WIDTH - place.x, place.y});
         scene.agents[i].has_target = true;
     }
     shuffle(&scene, &seed);
@@ -113,7 +113,7 @@ crowd crowd_milling(size_t count, bool has_pillars, uint64_t seed)
     for (int32_t i = 0; i < (int32_t)count; i++) {
         yard_agent *agent = &scene.agents[i];
         yard_absolute_cell cell = {2 * (i % across) + 1, 2 * (i / across) + 1};
-        agent->position = shifted(yard_centre_of(yard_coordinates(cell)), 0.3, &seed);
+        agent->position = on_ground(shifted(yard_centre_of(yard_coordinates(cell)), 0.3, &seed));
         agent->preferred_velocity =
             yard_point_times(yard_unit(shifted((yard_point){0, 0}, 1, &seed)), 1.5);
     }
@@ -132,7 +132,8 @@ void crowd_move(crowd *scene)
     for (size_t i = 0; i < scene->query.agent_count; i++) {
         yard_agent *agent = &scene->agents[i];
         agent->velocity = scene->results[i].velocity;
-        agent->position = yard_point_plus(agent->position, agent->velocity, scene->query.time_step);
+        agent->position = on_ground(
+            yard_point_plus(from_above(agent->position), agent->velocity, scene->query.time_step));
     }
 }
 
@@ -156,12 +157,15 @@ static void measure(const crowd *scene, crowd_outcome *outcome)
         const yard_agent *agent = &scene->agents[i];
         double radius = scene->results[i].radius;
         outcome->arrived +=
-            agent->has_target && yard_distance(agent->position, agent->target) <= agent->within;
+            agent->has_target &&
+            yard_distance(from_above(agent->position), from_above(agent->target)) <= agent->within;
         if (scene->map.terrain)
             outcome->wall_overlap =
-                fmax(outcome->wall_overlap, wall_overlap(&scene->map, agent->position, radius));
+                fmax(outcome->wall_overlap,
+                     wall_overlap(&scene->map, from_above(agent->position), radius));
         for (size_t j = 0; j < i; j++) {
-            yard_point apart = yard_point_minus(agent->position, scene->agents[j].position);
+            yard_point apart = yard_point_minus(from_above(agent->position),
+                                                from_above(scene->agents[j].position));
             double radii = radius + scene->results[j].radius;
             if (yard_dot(apart, apart) < radii * radii)
                 outcome->overlap = fmax(outcome->overlap, radii - yard_length(apart));

@@ -3,6 +3,16 @@
 #include "maps/crowd/steer/steer.h"
 #include "tests/support/rig.h"
 
+static inline yard_absolute_point on_ground(yard_point point)
+{
+    return yard_point_with_floor(point, 0);
+}
+
+static inline yard_point from_above(yard_absolute_point point)
+{
+    return yard_point_coordinates(point);
+}
+
 typedef struct {
     yard_steer_query query;
     yard_agent *agents;

@@ -71,6 +71,9 @@ static bool check_support(yard_job *job)
     if (yard_grid_is_hex(yard_snapshot_grid(job->world.snapshot)))
         return yard_job_refuse(job, YARD_UNSUPPORTED,
                                "op: formation is not for this world: it is a hex grid");
+    if (yard_snapshot_floors(job->world.snapshot) > 1)
+        return yard_job_refuse(job, YARD_UNSUPPORTED,
+                               "op: formation is not for this world: it has several floors");
     uint32_t sizes = 0;
     for (size_t i = 0; i < asked->unit_count; i++)
         sizes |= 1U << yard_formation_size_of(asked, i);

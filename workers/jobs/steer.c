@@ -58,6 +58,8 @@ static bool check_zone(const yard_json *object, void *target)
 static const yard_option_row zone_rows[] = {
     {"area", YARD_OPTION_NEW_NAME, ZONE(area), .help = "the cells of one of the world's areas"},
     {"rect", YARD_OPTION_RECT, ZONE(rect), .help = "its cells, in place of an area"},
+    {"floor", YARD_OPTION_INTEGER, ZONE(floor), .help = "that of the rect",
+     .max = YARD_MAX_FLOORS - 1},
     {"radius_scale", YARD_OPTION_NUMBER, ZONE(radius_scale), .help = "shrinks agents there",
      .min = YARD_MIN_STEER_MEASURE, .max = 1, .default_value = 1},
     {"avoid", YARD_OPTION_FLAG, ZONE(avoids), .help = "whether agents there avoid each other",
@@ -155,6 +157,8 @@ static bool put_result(yard_job *job, size_t item, yard_searcher *searcher, yard
     const yard_steering *result = &asked->results[item];
     yard_begin_result(out, result->status);
     yard_add_vector(out, "velocity", result->velocity);
+    if (out->has_floors || (out->world && out->world->up))
+        yard_add_point(out, "next", result->next);
     if (result->radius < asked->query.agents[item].radius)
         yard_add_length(out, "radius", result->radius);
     yard_end_object(out);

@@ -1,5 +1,5 @@
 /* An agent as the stages of steering see it. Points are counted from the world's top-left
- * corner. */
+ * corner, as seen from above. */
 #pragma once
 #include "maps/base/point.h"
 #include "maps/crowd/steer/types.h"
@@ -10,6 +10,7 @@ typedef struct {
     yard_point growth;    /* of its radius, for each cell that it moves away from a zone */
     double radius, max_speed;
     uint32_t index; /* in the query */
+    int16_t floor;  /* under its centre; -1 if the world lacks it */
     bool avoids;
 } yard_agent_state;
 

@@ -81,9 +81,12 @@ static void ask_neighbours(jam *search, uint32_t number, double max_room)
 static bool clear_way_for(jam *search, uint32_t number)
 {
     const yard_agent *given = &search->crowd->query->agents[search->crowd->states[number].index];
-    double max_room = given->has_target
-                          ? room_per_distance * yard_distance(given->position, given->target)
-                          : INFINITY;
+    /* A target that is right overhead may be far away. */
+    double max_room =
+        given->has_target && given->target.floor == given->position.floor
+            ? room_per_distance * yard_distance(yard_point_coordinates(given->position),
+                                                yard_point_coordinates(given->target))
+            : INFINITY;
     search->queue[0] = number;
     search->queued = 1;
     for (size_t i = 0; i < search->queued; i++) {

@@ -153,7 +153,10 @@ static void search_leaf(search *near, const yard_kd_node *leaf)
         const yard_kd_disc *disc = &near->tree->discs[i];
         double remote = remoteness(yard_distance(disc->centre, near->centre), disc->radius);
         keys[count] = key_of(remote, i);
-        count += (size_t)((remote < near->bound) & (i != near->self));
+        const bool is_near = (remote < near->bound) & (i != near->self);
+        count += near->tree->can_meet
+                     ? is_near && near->tree->can_meet(near->tree->context, near->self, i)
+                     : is_near;
     }
     /* Inserts each key with no branch: a place keeps its key, or takes the new or the one before.
      */

@@ -28,6 +28,9 @@ typedef struct {
 typedef struct {
     yard_kd_disc *discs;
     YARD_ARRAY(yard_kd_node) nodes;
+    /* Unless it is NULL, two states are neighbours only if this says so. */
+    bool (*can_meet)(const void *context, size_t state, size_t other);
+    const void *context;
 } yard_kd_tree;
 
 /* Reorders the states, of which there is at least one, so that those near each other in the plane

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "maps/search/floor_distance.h"
+
 /* A point of the unit circle that is the agent's own. Steps of the golden ratio spread them. */
 static yard_point own_direction(uint32_t agent)
 {
@@ -15,6 +17,17 @@ static yard_point own_direction(uint32_t agent)
 yard_point yard_parting_direction(uint32_t from_index, uint32_t to_index)
 {
     return yard_unit(yard_point_minus(own_direction(to_index), own_direction(from_index)));
+}
+
+/* Agents on different floors meet only along a ramp. Those that avoid others are in the world. */
+static bool can_meet(const void *context, size_t state, size_t other)
+{
+    const yard_crowd *crowd = context;
+    const yard_agent_state *a = &crowd->states[state];
+    const yard_agent_state *b = &crowd->states[other];
+    return a->floor == b->floor ||
+           yard_points_in_range(crowd->nav->walls, yard_agent_local(crowd->nav, a),
+                                yard_agent_local(crowd->nav, b));
 }
 
 yard_status yard_crowd_find_neighbours(yard_crowd *crowd)
@@ -31,6 +44,8 @@ yard_status yard_crowd_find_neighbours(yard_crowd *crowd)
     crowd->avoider_count = count;
     if (count == 0)
         return YARD_OK;
+    crowd->tree.can_meet = crowd->nav && crowd->nav->floors.count > 1 ? can_meet : NULL;
+    crowd->tree.context = crowd;
     crowd->neighbours = malloc(count * query->neighbours * sizeof *crowd->neighbours);
     crowd->neighbour_counts = malloc(count);
     if (!crowd->neighbours || !crowd->neighbour_counts ||

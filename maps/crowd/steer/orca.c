@@ -202,14 +202,13 @@ static bool begin(constraints *all, yard_crowd *crowd, const yard_agent_state *a
     all->push = (yard_point){0, 0};
     if (!crowd->nav)
         return true;
-    yard_cell cell = yard_cell_under(agent->position);
-    if (!yard_is_free(crowd->nav->walls, cell.x, cell.y))
+    if (!yard_agent_is_on_free_cell(crowd->nav, agent))
         return true; /* it is on its way out of a wall */
     double step = crowd->query->time_step;
     double horizon = yard_fmax(crowd->query->wall_horizon, step);
     if (agent->max_speed * horizon > YARD_MAX_STRIDE)
         horizon = YARD_MAX_STRIDE / agent->max_speed;
-    if (!yard_walls_find(walls, crowd->nav->walls, agent->position,
+    if (!yard_walls_find(walls, crowd->nav->walls, yard_agent_local(crowd->nav, agent),
                          agent->radius + agent->max_speed * horizon))
         return false;
     for (size_t i = 0; i < walls->count; i++) {

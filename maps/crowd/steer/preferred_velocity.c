@@ -8,6 +8,7 @@
 #include "maps/nav/line.h"
 #include "maps/query/searcher.h"
 #include "maps/search/access.h"
+#include "maps/search/floor_distance.h"
 
 /* An agent on a route heads for the furthest of its next cells that it can see. */
 enum { CELLS_AHEAD = 8 };
@@ -26,7 +27,7 @@ yard_goal yard_agent_goal(const yard_nav_grid *nav, const yard_agent *agent)
     /* A wider agent cannot get its centre safely into a cell beside a wall. */
     const double fits_beside = 0.75;
     if (!agent->area)
-        return (yard_goal){.to = yard_absolute_cell_under(agent->target)};
+        return (yard_goal){.to = yard_cell_with(agent->target)};
     /* The default, its radius, is met where its body touches the area. */
     double distance = agent->within > agent->radius ? agent->within : 0;
     double radius = agent->radius - nav->shape.inset; /* places allow for the rest */
@@ -35,10 +36,11 @@ yard_goal yard_agent_goal(const yard_nav_grid *nav, const yard_agent *agent)
     return (yard_goal){.area = agent->area, .kind = YARD_GOAL_WITHIN, .distance = distance};
 }
 
-/* As fast as it can go without passing the point in this step. */
+/* As fast as it can go without passing the local point in this step. */
 static void head_for(const yard_crowd *crowd, yard_agent_state *state, yard_point point)
 {
-    yard_point way = yard_point_minus(point, state->position);
+    yard_point way = yard_point_minus(
+        crowd->nav ? yard_point_on_floor(crowd->nav, point, 0) : point, state->position);
     state->preferred =
         yard_clamp_length(yard_point_times(way, 1 / crowd->query->time_step), state->max_speed);
 }
@@ -70,7 +72,7 @@ static yard_cell choose_exit(const yard_nav_grid *nav, const yard_cell_list *exi
 {
     for (size_t i = 0; agent->has_target && i < exits->count; i++)
         if (yard_nav_grid_reach(nav, yard_nav_absolute(nav, exits->items[i]),
-                                yard_absolute_cell_under(agent->target)) == YARD_OK)
+                                yard_cell_with(agent->target)) == YARD_OK)
             return exits->items[i];
     return exits->items[0];
 }
@@ -79,11 +81,18 @@ static yard_status escape(const yard_crowd *crowd, yard_escape *found, size_t in
 {
     const yard_nav_grid *nav = is_wide(crowd->nav) ? crowd->nav->walls : crowd->nav;
     yard_agent_state *state = &crowd->states[index];
-    bool is_inside = yard_rect_holds(yard_nav_cells(nav), yard_cell_under(state->position));
     crowd->results[index].status =
-        is_inside ? YARD_ANSWER_START_BLOCKED : YARD_ANSWER_OUT_OF_BOUNDS;
+        yard_agent_is_inside(nav, state) ? YARD_ANSWER_START_BLOCKED : YARD_ANSWER_OUT_OF_BOUNDS;
     state->avoids = false;
-    if (!yard_escape_from_point(found, nav, state->position, crowd->stop))
+    if (state->floor < 0)
+        return YARD_OK;
+    /* Further outside than this, it would be on another floor of the stack. */
+    const double margin = nav->floors.count > 1 ? 1 : INFINITY;
+    const yard_point near =
+        yard_nearest_in_box(state->position, (yard_point){-margin, -margin},
+                            (yard_point){nav->bounds.width + margin, nav->bounds.height + margin});
+    if (!yard_escape_from_point(found, nav, yard_point_raised(nav, near, state->floor),
+                                crowd->stop))
         return yard_failure(crowd->stop);
     if (found->exits.count > 0)
         head_for(crowd, state,
@@ -98,14 +107,36 @@ static bool sees(const yard_nav_grid *nav, const yard_agent_state *state, yard_p
                  double short_by, uint32_t highest_cost)
 {
     const double rounding = 1e-5; /* of an agent that is sliding along a wall */
-    yard_point from = state->position;
+    yard_point from = yard_agent_local(nav, state);
     if (isinf(yard_line_measure(is_wide(nav) ? nav->walls : nav, from, to, highest_cost).cost))
         return false;
     if (!is_wide(nav))
         return true;
-    yard_point end = yard_point_plus(to, yard_unit(yard_point_minus(from, to)), short_by);
-    double radius = yard_fmin(state->radius, nav->shape.radius) - rounding;
-    return yard_disc_can_sweep(nav->walls, from, end, yard_fmax(radius, YARD_MIN_STEER_MEASURE));
+    const yard_point level = yard_line_level(nav, (yard_segment){from, to}).to;
+    const yard_point end =
+        yard_point_plus(level, yard_unit(yard_point_minus(from, level)), short_by);
+    const double radius = yard_fmin(state->radius, nav->shape.radius) - rounding;
+    const yard_collider disc = {nav->walls, .radius = yard_fmax(radius, YARD_MIN_STEER_MEASURE)};
+    return yard_collider_can_sweep(&disc,
+                                   (yard_segment){from, yard_line_end(nav->walls, from, end)});
+}
+
+static yard_point local_target(const yard_nav_grid *nav, const yard_agent *agent)
+{
+    return yard_point_raised(
+        nav, (yard_point){agent->target.x - nav->bounds.x, agent->target.y - nav->bounds.y},
+        agent->target.floor);
+}
+
+static bool has_arrived(const yard_nav_grid *nav, const yard_agent *agent,
+                        const yard_agent_state *state)
+{
+    return yard_distance(yard_point_coordinates(agent->target),
+                         yard_point_coordinates(agent->position)) <= agent->within &&
+           (agent->target.floor == agent->position.floor ||
+            (nav && yard_nav_holds(nav, yard_cell_with(agent->target)) &&
+             yard_points_in_range(nav->walls, yard_agent_local(nav, state),
+                                  local_target(nav, agent))));
 }
 
 /* Lists an agent as a traveller, unless it has no way to its goal. `target` is NULL for an area. */
@@ -114,7 +145,8 @@ static yard_status send_by_field(const yard_crowd *crowd, uint32_t index, const 
 {
     const yard_nav_grid *nav = crowd->nav;
     traveller sent = {yard_agent_goal(nav, &crowd->query->agents[index]), .agent = index};
-    yard_status status = find_place(crowd, crowd->states[index].position, &sent.place);
+    yard_status status =
+        find_place(crowd, yard_agent_local(nav, &crowd->states[index]), &sent.place);
     if (status == YARD_OK && target && is_wide(nav)) {
         yard_cell end;
         status = find_place(crowd, *target, &end);
@@ -142,8 +174,7 @@ static yard_status head_straight(const yard_crowd *crowd, yard_searcher *searche
     yard_agent_state *state = &crowd->states[index];
     yard_steering *result = &crowd->results[index];
     result->status = YARD_ANSWER_OK;
-    yard_cell cell = nav ? yard_cell_under(state->position) : (yard_cell){0, 0};
-    if (nav && !yard_is_free(nav->walls, cell.x, cell.y))
+    if (nav && !yard_agent_is_on_free_cell(nav, state))
         return escape(crowd, &searcher->escape, index);
     if (nav && agent->area)
         return send_by_field(crowd, index, NULL, travellers);
@@ -151,15 +182,16 @@ static yard_status head_straight(const yard_crowd *crowd, yard_searcher *searche
         state->preferred = yard_clamp_length(agent->preferred_velocity, state->max_speed);
         return YARD_OK;
     }
-    if (yard_distance(agent->target, agent->position) <= agent->within) {
+    if (has_arrived(nav, agent, state)) {
         result->status = YARD_ANSWER_ARRIVED;
         return YARD_OK;
     }
     if (!nav) {
-        head_for(crowd, state, agent->target);
+        head_for(crowd, state, yard_point_coordinates(agent->target));
         return YARD_OK;
     }
-    yard_absolute_cell goal = yard_absolute_cell_under(agent->target);
+    const yard_cell cell = yard_cell_under(yard_agent_local(nav, state));
+    yard_absolute_cell goal = yard_cell_with(agent->target);
     /* A wide agent's way is looked up only once both ends are placed. */
     const yard_nav_grid *ground = is_wide(nav) ? nav->walls : nav;
     yard_absolute_cell from = is_wide(nav) ? goal : yard_nav_absolute(nav, cell);
@@ -167,7 +199,7 @@ static yard_status head_straight(const yard_crowd *crowd, yard_searcher *searche
     result->status = yard_answer_of(status == YARD_START_BLOCKED ? YARD_GOAL_BLOCKED : status);
     if (result->status != YARD_ANSWER_OK)
         return YARD_OK;
-    yard_point target = {agent->target.x - nav->bounds.x, agent->target.y - nav->bounds.y};
+    yard_point target = local_target(nav, agent);
     head_for(crowd, state, target);
     uint32_t cost =
         yard_lesser(yard_nav_cost(ground, cell), yard_nav_cost(ground, yard_nav_local(nav, goal)));
@@ -193,7 +225,7 @@ static yard_status follow_field(const yard_crowd *crowd, yard_field *field, cons
             return status;
         if (direction >= YARD_DIRECTIONS)
             break;
-        cells[last + 1] = yard_cell_moved(cells[last], (unsigned)direction, 1);
+        cells[last + 1] = yard_nav_neighbour(nav, cells[last], (unsigned)direction);
     }
     if (last == 0 && direction != YARD_DIRECTION_TAKE_LINK && crowd->query->agents[agent].area) {
         crowd->results[agent].status =
@@ -216,6 +248,8 @@ static int by_goal(const void *first, const void *second)
     const yard_goal *b = &((const traveller *)second)->goal;
     if (a->area != b->area)
         return strcmp(a->area ? a->area->name : "", b->area ? b->area->name : "");
+    if (!a->area && a->to.floor != b->to.floor)
+        return a->to.floor - b->to.floor;
     return a->area ? (a->distance > b->distance) - (a->distance < b->distance)
                    : yard_cell_compare(yard_coordinates(a->to), yard_coordinates(b->to));
 }

@@ -49,13 +49,33 @@ static void fill_states(const yard_nav_grid *nav, const yard_steer_query *query,
     double top_speed = nav ? YARD_MAX_STRIDE / query->time_step : INFINITY;
     for (uint32_t i = 0; i < query->agent_count; i++) {
         const yard_agent *agent = &query->agents[i];
-        states[i] = (yard_agent_state){.position = yard_point_minus(agent->position, origin),
-                                       .velocity = agent->velocity,
-                                       .radius = agent->radius,
-                                       .max_speed = yard_fmin(agent->max_speed, top_speed),
-                                       .index = i,
-                                       .avoids = true};
+        states[i] = (yard_agent_state){
+            .position = yard_point_minus(yard_point_coordinates(agent->position), origin),
+            .velocity = agent->velocity,
+            .radius = agent->radius,
+            .max_speed = yard_fmin(agent->max_speed, top_speed),
+            .index = i,
+            .floor = (int16_t)(!nav ? 0
+                               : yard_layers_have_floor(nav->layers, agent->position.floor)
+                                   ? agent->position.floor
+                                   : -1),
+            .avoids = true};
     }
+}
+
+static yard_absolute_point next_position(const yard_crowd *crowd, const yard_agent_state *state,
+                                         yard_point velocity)
+{
+    const yard_nav_grid *nav = crowd->nav;
+    const yard_absolute_point at = crowd->query->agents[state->index].position;
+    const yard_point stride = yard_point_times(velocity, crowd->query->time_step);
+    int32_t floor = at.floor;
+    if (nav && yard_nav_has_ramps(nav->walls) && yard_agent_is_inside(nav, state)) {
+        const yard_point from = yard_agent_local(nav, state);
+        floor = yard_point_floor(nav,
+                                 yard_line_end(nav->walls, from, yard_point_plus(from, stride, 1)));
+    }
+    return (yard_absolute_point){at.x + stride.x, at.y + stride.y, floor};
 }
 
 static yard_status choose_velocities(yard_crowd *crowd)
@@ -67,6 +87,7 @@ static yard_status choose_velocities(yard_crowd *crowd)
         result->radius = crowd->states[i].radius;
         if (!yard_orca_velocity(crowd, i, &result->velocity))
             return YARD_ERR_NOMEM;
+        result->next = next_position(crowd, &crowd->states[i], result->velocity);
     }
     return YARD_OK;
 }
@@ -85,7 +106,7 @@ static yard_status mark_those_with_paths(const yard_crowd *crowd, yard_searcher 
         if (status != YARD_OK)
             return status;
         const yard_agent *agent = &crowd->query->agents[i];
-        yard_absolute_cell from = yard_absolute_cell_under(agent->position);
+        yard_absolute_cell from = yard_cell_with(agent->position);
         const yard_goal goal = yard_agent_goal(crowd->nav, agent);
         status = agent->area ? yard_path_exists(own, searcher, from, &goal)
                              : yard_nav_reach(own, from, goal.to);
@@ -123,7 +144,7 @@ yard_status yard_steer(const yard_steer_world *world, yard_field_cache *fields,
     yard_kd_tree_clear(&crowd.tree);
     free(crowd.neighbours);
     free(crowd.neighbour_counts);
-    free(crowd.walls.sides.items);
+    yard_walls_clear(&crowd.walls);
     free(crowd.states);
     return status;
 }

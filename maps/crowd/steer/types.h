@@ -19,9 +19,10 @@ enum {
 #define YARD_MIN_STEER_MEASURE 0.001
 
 typedef struct {
-    yard_point position, velocity;
+    yard_absolute_point position;
+    yard_point velocity;
     yard_point preferred_velocity; /* unless it has a target */
-    yard_point target;             /* it has arrived when its centre is `within` this */
+    yard_absolute_point target;    /* it has arrived when its centre is `within` this */
     bool has_target;
     double within, radius, max_speed;
     /* In place of a target, one of the snapshot's areas; or both are NULL. */
@@ -38,6 +39,7 @@ static inline bool yard_agent_has_goal(const yard_agent *agent)
 typedef struct {
     const char *area;    /* the name of one of the world's; NULL for `rect` */
     yard_rect rect;      /* within YARD_MAX_COORDINATE */
+    int32_t floor;       /* of `rect` */
     double radius_scale; /* up to 1 */
     bool avoids;         /* if not, agents there avoid only walls, and no agent avoids them */
 } yard_zone;
@@ -55,7 +57,8 @@ typedef struct {
 
 typedef struct {
     yard_point velocity;
-    double radius; /* as zones leave it */
+    yard_absolute_point next; /* where that takes it in one step, over any ramp */
+    double radius;            /* as zones leave it */
     /* OK, or as yard_nav_reach answers of its cell and its target's. An agent that is in a wall or
      * outside the world heads for a free cell; one with no way to its target waits. Also ARRIVED,
      * AT_LINK if its route goes on by a link, which the caller takes for it, and NEEDS_PATH if it

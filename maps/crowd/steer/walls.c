@@ -1,11 +1,25 @@
 #include "maps/crowd/steer/walls.h"
 
+#include <stdlib.h>
+
+#include "maps/nav/ramps_near.h"
+
 static const double epsilon = 1e-9;
 
 static bool allows(const yard_nav_grid *nav, yard_cell cell, unsigned direction)
 {
     return (cell.x | cell.y) >= 0 && yard_nav_tile_allows(yard_nav_tile_at(nav, yard_tile_of(cell)),
                                                           yard_cell_index_of(cell), direction);
+}
+
+/* Between two points of the lattice, of which the first is above or to the left. */
+static bool add_wall(yard_walls *walls, yard_point point, yard_cell from, yard_cell to)
+{
+    yard_wall_side side = {.from = {from.x - point.x, from.y - point.y},
+                           .to = {to.x - point.x, to.y - point.y}};
+    side.nearest = yard_nearest_in_box((yard_point){0, 0}, side.from, side.to);
+    return yard_dot(side.nearest, side.nearest) >= walls->reach * walls->reach ||
+           YARD_PUSH(walls->sides, side);
 }
 
 /* Lists the cell's east or south side, if it is a wall with a free cell beside it. */
@@ -17,11 +31,55 @@ static bool add_side(yard_walls *walls, const yard_nav_grid *nav, yard_point poi
     yard_cell next = yard_cell_moved(cell, direction, 1);
     if (!yard_is_free(nav, cell.x, cell.y) && !yard_is_free(nav, next.x, next.y))
         return true;
-    yard_wall_side side = {.from = {next.x - point.x, next.y - point.y},
-                           .to = {cell.x + 1 - point.x, cell.y + 1 - point.y}};
-    side.nearest = yard_nearest_in_box((yard_point){0, 0}, side.from, side.to);
-    return yard_dot(side.nearest, side.nearest) >= walls->reach * walls->reach ||
-           YARD_PUSH(walls->sides, side);
+    return add_wall(walls, point, next, (yard_cell){cell.x + 1, cell.y + 1});
+}
+
+/* Lists a side that a free cell has no step across, or a corner at which a ramp ends. Beyond a ramp
+ * lies the closed side of another floor, so only sides that face the point count. */
+static bool add_barrier(yard_walls *walls, const yard_nav_grid *nav, yard_point point,
+                        yard_cell cell, unsigned direction)
+{
+    const yard_cell step = yard_step(direction);
+    const yard_cell at = yard_cell_on_floor(nav->floors, cell, yard_point_floor(nav, point));
+    const yard_cell from = {at.x + (step.x > 0), at.y + (step.y > 0)};
+    if (yard_is_diagonal(direction))
+        return yard_step_climb(nav, cell, direction) != YARD_CLOSED_SIDE ||
+               add_wall(walls, point, from, from);
+    return (from.x - point.x) * step.x + (from.y - point.y) * step.y < 0 ||
+           add_wall(walls, point, from, (yard_cell){from.x + !step.x, from.y + !step.y});
+}
+
+/* Breadth first from the point's cell, so each place in the window has the floor that is nearest to
+ * walk to. */
+static bool list_sides_over_ramps(yard_walls *walls, const yard_nav_grid *nav, yard_point point,
+                                  yard_rect window)
+{
+    const yard_cell own = yard_cell_under(point);
+    const int32_t floor = yard_floor_of(nav->floors, own);
+    walls->reached.count = 0;
+    if (!YARD_RESERVE(walls->is_reached, yard_rect_area(window)) || !YARD_PUSH(walls->reached, own))
+        return false;
+    memset(walls->is_reached.items, 0, yard_rect_area(window) * sizeof(bool));
+    walls->is_reached.items[yard_rect_index(window, own)] = true;
+    for (size_t i = 0; i < walls->reached.count; i++) {
+        const yard_cell cell = walls->reached.items[i];
+        for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
+            if (yard_is_diagonal(direction) || !yard_step_cost_sum(nav, cell, direction)) {
+                if (!add_barrier(walls, nav, point, cell, direction))
+                    return false;
+                continue;
+            }
+            const yard_cell next = yard_nav_neighbour(nav, cell, direction);
+            const yard_cell level = yard_cell_on_floor(nav->floors, next, floor);
+            if (!yard_rect_holds(window, level) ||
+                walls->is_reached.items[yard_rect_index(window, level)])
+                continue;
+            walls->is_reached.items[yard_rect_index(window, level)] = true;
+            if (!YARD_PUSH(walls->reached, next))
+                return false;
+        }
+    }
+    return true;
 }
 
 static bool list_sides(yard_walls *walls, const yard_nav_grid *nav, yard_point point)
@@ -29,11 +87,14 @@ static bool list_sides(yard_walls *walls, const yard_nav_grid *nav, yard_point p
     yard_point corner = {walls->reach, walls->reach};
     yard_cell first = yard_cell_under(yard_point_minus(point, corner));
     yard_cell last = yard_cell_under(yard_point_plus(point, corner, 1));
-    last = (yard_cell){yard_min(last.x, nav->bounds.width - 1),
-                       yard_min(last.y, nav->bounds.height - 1)};
+    const yard_rect floor = yard_nav_floor_cells(nav, yard_point_floor(nav, point));
+    const yard_rect window =
+        yard_rect_overlap(yard_rect_around(yard_rect_of(first), yard_rect_of(last)), floor);
     walls->sides.count = 0;
-    for (int32_t y = yard_max(first.y, -1); y <= last.y; y++)
-        for (int32_t x = yard_max(first.x, -1); x <= last.x; x++)
+    if (yard_nav_has_ramps(nav) && yard_nav_has_ramp_in(nav, window))
+        return list_sides_over_ramps(walls, nav, point, window);
+    for (int32_t y = yard_max(first.y, floor.y - 1); y < window.y + window.height; y++)
+        for (int32_t x = yard_max(first.x, -1); x < window.x + window.width; x++)
             if (!add_side(walls, nav, point, (yard_cell){x, y}, YARD_EAST) ||
                 !add_side(walls, nav, point, (yard_cell){x, y}, YARD_SOUTH))
                 return false;
@@ -63,6 +124,13 @@ static void drop_hidden_sides(yard_walls *walls, yard_wall line)
             walls->sides.items[kept++] = side;
     }
     walls->sides.count = kept;
+}
+
+void yard_walls_clear(yard_walls *walls)
+{
+    free(walls->sides.items);
+    free(walls->reached.items);
+    free(walls->is_reached.items);
 }
 
 bool yard_walls_find(yard_walls *walls, const yard_nav_grid *nav, yard_point point, double reach)

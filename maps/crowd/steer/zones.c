@@ -45,10 +45,16 @@ static void meet_mask(void *context, const yard_mask *mask, yard_cell corner)
 static void apply_zone(const yard_nav_grid *nav, const yard_zone *zone, const yard_feature *area,
                        yard_rect box, double full_radius, yard_agent_state *agent)
 {
+    if (nav && !yard_layers_have_floor(nav->layers, agent->floor))
+        return;
     double fade = fading_radii * full_radius;
-    probe near = {.area = area, .point = agent->position, .distance = fade};
+    probe near = {.area = area,
+                  .point = nav ? yard_agent_local(nav, agent) : agent->position,
+                  .distance = fade};
     near.window = yard_rect_overlap(
         box, yard_rect_grown(yard_rect_of(yard_cell_under(near.point)), (int32_t)fade + 1));
+    if (nav && nav->floors.count > 1)
+        near.window = yard_rect_overlap(near.window, yard_nav_floor_cells(nav, agent->floor));
     if (yard_rect_empty(near.window))
         return;
     if (area)
@@ -77,6 +83,9 @@ yard_status yard_crowd_apply_zones(yard_crowd *crowd)
         yard_rect box = area ? area->traits.box : zone->rect;
         if (nav && !area)
             box = (yard_rect){box.x - nav->bounds.x, box.y - nav->bounds.y, box.width, box.height};
+        if (nav && !area && nav->floors.count > 1)
+            box = yard_rect_raised(
+                nav->floors, yard_rect_overlap(box, yard_nav_floor_cells(nav, 0)), zone->floor);
         for (size_t i = 0; i < query->agent_count; i++) {
             if (yard_crowd_stops(crowd, i))
                 return YARD_STOPPED;

@@ -160,17 +160,18 @@ static void a_lone_agent_arrives_without_overlap(NO_STATE)
         while (yard_nav_reach(nav, from, to) != YARD_OK)
             to = disc_random_place(nav, map.bounds, &random);
         yard_agent *agent = lone.agents;
-        *agent = (yard_agent){.position = centre_at(nav->grid, yard_coordinates(from)),
-                              .target = centre_at(nav->grid, yard_coordinates(to)),
+        *agent = (yard_agent){.position = on_ground(centre_at(nav->grid, yard_coordinates(from))),
+                              .target = on_ground(centre_at(nav->grid, yard_coordinates(to))),
                               .has_target = true,
                               .within = 0.1,
                               .radius = radius,
                               .max_speed = 4};
         for (int step = 0; step < 2000 && lone.results->status != YARD_ANSWER_ARRIVED; step++) {
-            yard_point before = agent->position;
+            yard_point before = from_above(agent->position);
             MUST(crowd_steer(&lone));
             crowd_move(&lone);
-            assert_true(disc_is_clear(&scene, (yard_segment){before, agent->position}, 1e-6));
+            assert_true(
+                disc_is_clear(&scene, (yard_segment){before, from_above(agent->position)}, 1e-6));
         }
         if (lone.results->status != YARD_ANSWER_ARRIVED)
             fail_msg("seed %d: it stopped at (%g, %g) with status %d", (int)seed, agent->position.x,

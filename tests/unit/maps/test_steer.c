@@ -21,8 +21,8 @@ static void assert_all_arrive(crowd *scene, double max_seconds, double max_overl
 
 static void send(yard_agent *agent, yard_point from, yard_point to)
 {
-    agent->position = from;
-    agent->target = to;
+    agent->position = on_ground(from);
+    agent->target = on_ground(to);
     agent->has_target = true;
 }
 
@@ -69,7 +69,8 @@ static void unlike_agents_do_not_touch_though_they_heed_one_neighbour(NO_STATE)
     scene.query.neighbours = 1;
     scene.query.time_step = 0.5;
     for (size_t i = 0; i < scene.query.agent_count; i++) {
-        scene.agents[i].position = yard_centre_of(yard_cell_under(scene.agents[i].position));
+        scene.agents[i].position =
+            on_ground(yard_centre_of(yard_cell_under(from_above(scene.agents[i].position))));
         scene.agents[i].radius = 0.1 * (double)(1 + i % 7);
         scene.agents[i].max_speed = (double)(i % 5);
     }
@@ -83,7 +84,7 @@ static void a_collision_is_avoided_only_within_the_horizon(NO_STATE)
     crowd scene = crowd_create(2, NULL);
     scene.agents[0].preferred_velocity = scene.agents[0].velocity = (yard_point){1, 0};
     scene.agents[1].preferred_velocity = scene.agents[1].velocity = (yard_point){-1, 0};
-    scene.agents[1].position = (yard_point){5, 0}; /* they would touch in 2.1 s */
+    scene.agents[1].position = on_ground((yard_point){5, 0}); /* they would touch in 2.1 s */
     MUST(crowd_steer(&scene));
     assert_true(scene.results[0].velocity.x == 1 && scene.results[0].velocity.y == 0);
     scene.query.horizon = 3;
@@ -107,7 +108,7 @@ static void an_agent_slides_along_a_wall_at_full_speed(NO_STATE)
 {
     grid map = grid_create((yard_rect){-40, -7, 64, 32}, 1);
     crowd scene = crowd_create(1, &map);
-    scene.agents[0].position = (yard_point){-8.3, -6.6};
+    scene.agents[0].position = on_ground((yard_point){-8.3, -6.6});
     scene.agents[0].preferred_velocity = (yard_point){1, -1};
     MUST(crowd_steer(&scene));
     assert_true(yard_distance(scene.results[0].velocity, (yard_point){1, 0}) < 1e-6);
@@ -228,8 +229,8 @@ static void extreme_numbers_give_velocities_within_the_top_speed(NO_STATE)
         scene.query.range = extreme(&seed, 0, YARD_MAX_STEER_COORDINATE);
         scene.query.neighbours = (size_t)extreme(&seed, 1, YARD_MAX_NEIGHBOURS);
         for (yard_agent *agent = scene.agents; agent < scene.agents + 100; agent++) {
-            agent->position = extreme_point(&seed, YARD_MAX_STEER_COORDINATE);
-            agent->target = extreme_point(&seed, YARD_MAX_STEER_COORDINATE);
+            agent->position = on_ground(extreme_point(&seed, YARD_MAX_STEER_COORDINATE));
+            agent->target = on_ground(extreme_point(&seed, YARD_MAX_STEER_COORDINATE));
             agent->velocity = extreme_point(&seed, YARD_MAX_AGENT_SPEED);
             agent->preferred_velocity = extreme_point(&seed, YARD_MAX_AGENT_SPEED);
             agent->radius = extreme(&seed, YARD_MIN_STEER_MEASURE, YARD_MAX_AGENT_RADIUS);
