@@ -25,6 +25,7 @@ typedef struct {
     double cell_size;
     yard_point from, step;
     sample *samples;
+    bool is_level; /* so far */
 } stretch;
 
 static inline yard_absolute_point point_of(const stretch *work, int32_t index)
@@ -95,11 +96,16 @@ static float sample_leg(stretch *work, int32_t first, int32_t end, int32_t floor
 {
     const yard_grid grid = work->reader.layers->grid;
     const float jump = (float)work->cell_size;
+    const yard_point from = work->from;
+    const yard_point step = work->step;
+    sample *samples = work->samples;
+    bool is_level = work->is_level;
     for (int32_t i = first; i < end; i++) {
-        const yard_point point = yard_point_plus(work->from, work->step, i);
+        const yard_point point = yard_point_plus(from, step, i);
         const yard_cell under = yard_plane_cell(grid, point);
         yard_absolute_cell cell = {under.x, under.y, floor};
         float height = yard_height_at(&work->reader, cell);
+        is_level &= height == last;
         if (fabsf(height - last) <= jump) {
             last = height;
         } else {
@@ -107,8 +113,9 @@ static float sample_leg(stretch *work, int32_t first, int32_t end, int32_t floor
                                           &cell);
             last = isnan(height) ? last : height;
         }
-        work->samples[i] = (sample){height, (uint8_t)floor, false};
+        samples[i] = (sample){height, (uint8_t)floor, false};
     }
+    work->is_level = is_level;
     return last;
 }
 
@@ -125,6 +132,7 @@ static bool add_stretch(stretch *work, const yard_absolute_point *points, size_t
         !yard_meter(stop, (size_t)steps * SAMPLE_NS))
         return false;
     work->from = from;
+    work->is_level = true;
     work->step = yard_point_times(yard_point_minus(to, from), 1.0 / steps);
     work->samples = path->samples.items;
     float height = (float)path->points.items[path->points.count - 1].height;
@@ -148,7 +156,8 @@ static bool add_stretch(stretch *work, const yard_absolute_point *points, size_t
                             : at_end;
     const yard_draped_point end = {to, isnan(best) ? height : best};
     work->samples[steps] = (sample){.height = (float)end.height, .is_refined = true};
-    return add_between(work, 0, steps, 0) && YARD_PUSH(path->points, end);
+    return ((work->is_level && (float)end.height == height) || add_between(work, 0, steps, 0)) &&
+           YARD_PUSH(path->points, end);
 }
 
 static bool is_only_change_of_floor(yard_absolute_point start, const yard_absolute_point *point)

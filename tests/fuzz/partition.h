@@ -14,7 +14,12 @@ static inline yard_engine *small_partition(void)
         ("{\"op\":\"world.create\",\"world\":\"w\",\"width\":130,\"height\":70,\"fill\":1,"
          "\"changes\":["
          "{\"do\":\"paint\",\"circle\":[40,30,9],\"terrain\":0},"
-         "{\"do\":\"paint\",\"rect\":[36,28,3,3],\"terrain\":7}]}")};
+         "{\"do\":\"paint\",\"rect\":[36,28,3,3],\"terrain\":7}]}"),
+        ("{\"op\":\"world.create\",\"world\":\"h\",\"width\":40,\"height\":9,\"fill\":1,"
+         "\"floors\":3,\"heights\":true,\"changes\":["
+         "{\"do\":\"paint\",\"rect\":[0,0,40,9],\"height\":0},"
+         "{\"do\":\"paint\",\"rect\":[32,0,8,5],\"floor\":1,\"height\":1},"
+         "{\"do\":\"ramp\",\"name\":\"r\",\"edges\":[[[31,1,0],[32,1,1]]]}]}")};
     yard_engine *engine = yard_engine_create((yard_cache_options){.budget_bytes = 8 << 20});
     for (size_t i = 0; i < sizeof edits / sizeof edits[0]; i++)
         if (!yard_engine_edit(engine, edits[i], NULL, 0).ok)

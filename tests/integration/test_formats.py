@@ -140,6 +140,22 @@ def test_saved_worlds_of_format_4_are_restored(run, server, client):
     check_format_4(client)
 
 
+def test_saved_floors_and_heights_are_restored(run, server, client):
+    """The house of test_heights.py with a lift, and a fork that has neither that nor stairs."""
+    run("restore", FIXTURES / "worlds-4-floors.bin", "--redis", server.url)
+    info = client.ok({"op": "info", "world": "shut"})
+    assert [info[key] for key in ("floors", "up", "ramps", "inactive")] == [
+        2,
+        "z",
+        ["stairs"],
+        ["stairs"],
+    ]
+    assert client.cost("w", (21, 3), (22, 3, 1)) == client.cost("w", (50, 12), (50, 12, 1)) == 1
+    assert client.cost("shut", (21, 3), (22, 3, 1)) == "unreachable"
+    heights = {"op": "terrain", "world": "w", "heights": True, "floor": 1, "region": [21, 3, 2, 1]}
+    assert client.ok(heights)["rows"] == [[None, 1, 1.5, 1]]
+
+
 def test_level_1_leaves_format_4_to_a_newer_worker(server, start_worker, folder, request):
     program = os.environ.get("PATHYARD_LEVEL_1_BIN")
     if not program:

@@ -8,6 +8,7 @@ import re
 import pytest
 from jsonschema import Draft7Validator
 from simulated import Simulation
+from simulated_floors import FloorSimulation
 
 DOCS = pathlib.Path(__file__).parents[2] / "docs"
 REQUEST, REPLY = (
@@ -26,10 +27,13 @@ CHANGES = [
     {"do": "area", "name": "a", "polygon": [[3, 3]], "stop": True},
     {"do": "link", "name": "l", "from": [0, 0], "to": [7, 0], "cost": 0.5, "both_ways": True},
     {"do": "fence", "name": "f", "edges": [[[0, 0], [0, 1]]]},
+    {"do": "paint", "cells": [[7, 7]], "floor": 1, "height": 2.5},
+    {"do": "ramp", "name": "r", "edges": [[[7, 7, 0], [7, 8, 1]]], "only": ["red"]},
     {"do": "switch", "name": "a", "active": False},
     {"do": "remove", "name": "a"},
 ]
 CREATE = {"op": "world.create", "world": "w", "width": 9, "height": 9, "fill": 1, "replace": True}
+CREATE.update(floors=2, heights=True, up="z")
 EDITS = [
     {**CREATE, "grid": "square", "origin": [0, 0], "ttl_ms": 10**6, "changes": CHANGES[4:5]},
     {"op": "world.fork", "world": "copy", "from": "w", "replace": True, "once": "token"},
@@ -126,12 +130,34 @@ def test_simulated_worlds(client, seed, grid):
             assert exchange(client, job).get("error", {}).get("code") in (None, "unsupported")
 
 
+def test_a_simulated_world_of_floors(client):
+    simulation = FloorSimulation(0)
+    exchange(client, *simulation.create())
+    a, b = simulation.spot(), simulation.spot()
+    jobs = [dict(op=op, queries=[{"from": a, "to": b}]) for op in ("path", "reach", "sight")]
+    jobs += [
+        dict(op="field", queries=[{"to": b}], floor=1),
+        dict(op="range", queries=[{"from": a, "max_cost": 9}]),
+        dict(op="nearest", queries=[{"at": a}]),
+        dict(op="regions", at=[a]),
+        dict(op="terrain", floor=a[2], ramps=True, portals=True),
+        dict(op="info"),
+    ]
+    for coordinates in ("cells", "world"):
+        for job in jobs:
+            assert (
+                exchange(client, {**job, "world": "w", "coordinates": coordinates})["status"]
+                == "ok"
+            )
+
+
 def test_edits_and_errors(client, run, server, folder):
     requests = [*EDITS, {**EDITS[-1], "changes": CHANGES}, {"op": "info", "world": "gone"}]
     codes = [exchange(client, request).get("error", {}).get("code") for request in requests]
     assert codes == [None, None, "version_conflict", None, None, None, "unknown_world"]
     for job in jobs_about([5, 5], [0, 0]) + jobs_about([0, 0], [99, 0]):
         exchange(client, job)
+    exchange(client, {"op": "terrain", "world": "w", "floor": 1, "heights": True})
     run("save", "saved", "--redis", server.url)
     restore = {"op": "partition.restore", "replace": True}
     assert exchange(client, restore, (folder / "saved").read_bytes())["restored"] == 2
@@ -166,7 +192,10 @@ def mutations(value):
 
 
 # These depend on the world or on the entry's data, which a schema cannot see.
-NOT_OF_FORM = re.compile(r"data: |region: none|changes\[\d+\]: (?!expected|an area needs)")
+NOT_OF_FORM = re.compile(
+    r"data: |\S+: a shape lies on|"
+    r"region: none|floor: the world|changes\[\d+\]: (?!expected|an area needs)"
+)
 
 
 def test_the_schema_refuses_exactly_the_forms_that_the_service_refuses(client):

@@ -32,8 +32,8 @@ static const struct row {
     {"what if", PATH "'changes':[{'do':'paint','line':[[2,0],[2,2]],'terrain':0}]," QUERY,
      "unreachable", NULL},
     {"reach", "{'op':'reach','world':'w'," QUERY, "{'status':'ok','reachable':true}", NULL},
-    {"info", "{'op':'info','world':'w'}", "'width':5,'height':3,'origin':[0,0],'grid':'square'",
-     NULL},
+    {"info", "{'op':'info','world':'w'}",
+     "'width':5,'height':3,'floors':1,'origin':[0,0],'grid':'square'", NULL},
     {"terrain", "{'op':'terrain','world':'w','region':[3,1,9,9]}",
      "'rows':[[1,2],[1,2]],'region':[3,1,2,2]", NULL},
     {"matrix",
@@ -64,7 +64,7 @@ static const struct row {
      "{'op':'info'," WHAT_IF(
          "{'do':'area','name':'a','cells':[],'block':true},{'do':'fence','name':'a','edges':[]},{'"
          "do':'switch','name':'a','active':false}") "'world':'w'}",
-     "'areas':[],'links':[],'fences':['a'],'inactive':['a']", NULL},
+     "'areas':[],'links':[],'fences':['a'],'ramps':[],'inactive':['a']", NULL},
     {"costs under areas",
      "{'op':'terrain','costs':true," WHAT_IF(
          "{'do':'area','name':'a','rect':[1,0,2,1],'cost':700}") "'world':'w'}",

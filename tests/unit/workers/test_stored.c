@@ -17,6 +17,7 @@ static const struct row {
     {"checkpoint-2.bin", 2, {0xeddd957b8ac9d86e, 0x34de554109380e4b}},
     {"checkpoint-3.bin", 3, {0xeddd957b8ac9d86e, 0x34de554109380e4b}},
     {"checkpoint-4.bin", 4, {0x1d711e322352e387, 0x3bcb1589148a3840}},
+    {"worlds-4-floors.bin", 4, {0x5fc24b6b01716e6e, 0xf0dfbe29f67f419e}},
 };
 
 static size_t read_fixture(const char *name, char bytes[ROOM])
