@@ -11,7 +11,7 @@
 /* An arc becomes two bends in place of one if that saves so many cells. */
 static const double worth_a_bend = 0.25;
 
-enum { MAX_WALL_CORNERS = YARD_MAX_UNIT_SIZE };
+enum { MAX_WALL_CORNERS = YARD_MAX_UNIT_SIZE, FAR_APART = 4 };
 
 typedef struct {
     yard_funnel *funnel;
@@ -183,33 +183,38 @@ static void turn_round(puller *work, const yard_crossing *before, const yard_cro
     pass_pivot(work, pivot_at(work, after, !end, row), side_of(after, !end));
 }
 
-/* Whether an end of a crossing lies no further in than the line between those before and after it,
- * as along a slanting wall. The path can then touch it only if the other side bends the path first.
- */
-static inline bool is_in_line(const yard_crossing *own, int end)
+/* Whether an end of a crossing lies no further in than the line between those so many before and
+ * after it, as along a slanting wall. The path can then touch it only if the other side bends the
+ * path first. */
+static inline bool is_behind_others(const yard_crossing *own, int end, int apart)
 {
     const int32_t inwards = end ? -1 : 1;
-    const int32_t before = inwards * own[-1].ends[end].x;
-    const int32_t at = inwards * own->ends[end].x;
-    const int32_t after = inwards * own[1].ends[end].x;
-    const int32_t other_side =
-        yard_min(yard_min(inwards * own[-1].ends[!end].x, inwards * own->ends[!end].x),
-                 inwards * own[1].ends[!end].x);
-    return (2 * at <= before + after) & (other_side >= yard_max(before, after));
+    const int32_t before = inwards * own[-apart].ends[end].x;
+    const int32_t after = inwards * own[apart].ends[end].x;
+    bool is_behind = 2 * inwards * own->ends[end].x <= before + after;
+    for (int i = -apart; i <= apart; i++)
+        is_behind &= inwards * own[i].ends[!end].x >= yard_max(before, after);
+    return is_behind;
 }
 
-/* A bit for each of a crossing's pivots, in the order that they are met: west and east in the row
- * that the path leaves, and then in the one that it enters. */
-static inline unsigned pivots_of(const yard_crossing *own, bool is_between_others)
+/* A bit for each of a crossing's pivots that may matter, in the order that they are met: west and
+ * east in the row that the path leaves, and then in the one that it enters. So many crossings on
+ * either side have its heading, and are not the sleeve's first or last. */
+static inline unsigned pivots_of(const puller *work, const yard_crossing *own, size_t alike)
 {
     static const uint8_t spread[2][4] = {{0, 4, 1, 5}, {0, 1, 4, 5}};
-    const uint8_t *bits = spread[own->heading > 0];
-    unsigned pivots[2] = {bits[own->ends[0].goes_on], bits[own->ends[1].goes_on]};
-    if (is_between_others) {
-        pivots[0] *= !is_in_line(own, 0);
-        pivots[1] *= !is_in_line(own, 1);
+    unsigned pivots = 0;
+#pragma GCC unroll 2
+    for (int end = 0; end < 2; end++) {
+        unsigned bits = spread[own->heading > 0][own->ends[end].goes_on];
+        if (alike >= 1)
+            bits *= !is_behind_others(own, end, 1);
+        /* A circle does not fill the corner of its places, so it hides less. */
+        if (alike >= FAR_APART && work->radius == 0)
+            bits *= !is_behind_others(own, end, FAR_APART);
+        pivots |= bits << end;
     }
-    return pivots[0] | pivots[1] << 1;
+    return pivots;
 }
 
 static inline void add_crossing(puller *work, const yard_crossing *crossing, unsigned pivots)
@@ -300,37 +305,48 @@ static inline bool make_room(yard_funnel *funnel)
                                             funnel->sides[1].count + most);
 }
 
+/* Some of the sleeve's crossings, from a turn or its start up to the next turn or its end. */
+static bool add_stretch(puller *work, const yard_sleeve *sleeve, size_t first, size_t end)
+{
+    const yard_crossing *crossings = sleeve->crossings.items;
+    const bool is_last = end == sleeve->crossings.count;
+    if (!make_room(work->funnel))
+        return false;
+    if (first > 0)
+        turn_round(work, &crossings[first - 1], &crossings[first]);
+    work->to_goal = is_last ? crossings[first].heading : 0;
+    for (size_t i = first; i < end; i++) {
+        if (!(crossings[i].ends[0].goes_on | crossings[i].ends[1].goes_on))
+            continue;
+        const size_t before = i - first - (first == 0 && i > 0);
+        const size_t after = end - 1 - i - (is_last && i + 1 < end);
+        const unsigned pivots = pivots_of(work, &crossings[i], before < after ? before : after);
+        if (pivots && !make_room(work->funnel))
+            return false;
+        add_crossing(work, &crossings[i], pivots);
+    }
+    return true;
+}
+
 bool yard_funnel_pull(yard_funnel *funnel, const yard_sleeve *sleeve, yard_segment ends,
                       double radius)
 {
     const yard_crossing *crossings = sleeve->crossings.items;
     const size_t count = sleeve->crossings.count;
-    const yard_point first = yard_centre_of(sleeve->first);
-    ends = (yard_segment){yard_line_level(sleeve->nav, (yard_segment){first, ends.from}).to,
-                          yard_line_level(sleeve->nav, (yard_segment){first, ends.to}).to};
+    const yard_point start = yard_centre_of(sleeve->first);
+    ends = (yard_segment){yard_line_level(sleeve->nav, (yard_segment){start, ends.from}).to,
+                          yard_line_level(sleeve->nav, (yard_segment){start, ends.to}).to};
     puller work = {funnel, sleeve->nav, ends, radius, .from_start = count ? crossings->heading : 0};
     if (radius > 0)
         list_wall_corners(&work);
     funnel->passed.count = funnel->sides[0].count = funnel->sides[1].count = 0;
     if (!YARD_PUSH(funnel->passed, (yard_pivot){.centre = ends.from}))
         return false;
-    size_t last_turn = count ? count - 1 : 0;
-    while (last_turn > 0 && crossings[last_turn - 1].heading == crossings[last_turn].heading)
-        last_turn--;
-    for (size_t i = 0; i < count; i++) {
-        const yard_crossing *own = &crossings[i];
-        const bool turns = i > 0 && own[-1].heading != own->heading;
-        const unsigned pivots =
-            pivots_of(own, i > 1 && i + 2 < count && !turns && own[1].heading == own->heading);
-        if (!pivots && !turns && i != last_turn)
-            continue;
-        if (!make_room(funnel))
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && crossings[end].heading == crossings[first].heading)
+            end++;
+        if (!add_stretch(&work, sleeve, first, end))
             return false;
-        if (turns)
-            turn_round(&work, own - 1, own);
-        if (i == last_turn)
-            work.to_goal = own->heading;
-        add_crossing(&work, own, pivots);
     }
     if (!make_room(funnel))
         return false;

@@ -151,9 +151,12 @@ static void prefetch_next_tiles(const yard_nav_grid *nav, const yard_crossing *l
     yard_cell tile = {yard_max(0, (last->ends[0].x >> YARD_TILE_SHIFT) - 1),
                       (last->ends[0].rows[YARD_ABOVE] >> YARD_TILE_SHIFT) + last->heading};
     for (; tile.x <= (last->ends[1].x >> YARD_TILE_SHIFT) + 1 && yard_rect_holds(nav->world, tile);
-         tile.x++)
+         tile.x++) {
+        const yard_nav_tile *next = yard_nav_tile_at(nav, tile);
+        __builtin_prefetch(&next->has_fences);
         for (int row = 0; row <= YARD_TILE; row += YARD_TILE / 2)
-            __builtin_prefetch(&yard_nav_tile_at(nav, tile)->level_steps[YARD_EAST][row]);
+            __builtin_prefetch(&next->level_steps[YARD_EAST][row]);
+    }
 }
 
 static int32_t extend_across_rows(yard_sleeve *sleeve, yard_run run)
