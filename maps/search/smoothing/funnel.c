@@ -8,7 +8,8 @@
 
 #include "maps/nav/collider.h"
 
-/* An arc becomes two bends in place of one if that saves so many cells. */
+/* An arc becomes two bends in place of one if that saves so many cells, or for a radius over 1 as
+ * much less. */
 static const double worth_a_bend = 0.25;
 
 enum { MAX_WALL_CORNERS = YARD_MAX_UNIT_SIZE, FAR_APART = 4 };
@@ -67,25 +68,46 @@ static bool is_wall_corner(const yard_nav_grid *nav, yard_point place, yard_poin
            !yard_step_cost_sum(nav->walls, cell, yard_direction_of(side));
 }
 
-/* That at one end of a crossing, in one of its rows. */
-static inline __attribute__((always_inline)) yard_pivot
-pivot_at(const puller *work, const yard_crossing *crossing, int end, yard_crossing_row row)
+/* That at one end of a crossing, in one of its rows. Pivots are set and stored member by member,
+ * since copying one that has just been written stalls the processor. */
+static inline __attribute__((always_inline)) void set_pivot(const puller *work, yard_pivot *pivot,
+                                                            const yard_crossing *crossing, int end,
+                                                            yard_crossing_row row)
 {
     const yard_crossing_end *own = &crossing->ends[end];
-    yard_pivot pivot = {yard_centre_of((yard_cell){own->x, crossing->row + (int32_t)row}),
-                        .outwards = {end ? -1 : 1, row == YARD_BELOW ? 1 : -1},
-                        .place = {own->x, own->rows[row]}, .is_cut_off = own->is_cut_off};
+    pivot->centre.x = own->x + 0.5;
+    pivot->centre.y = crossing->row + (int32_t)row + 0.5;
+    pivot->radius = pivot->in.x = pivot->in.y = 0;
+    pivot->outwards.x = end ? -1 : 1;
+    pivot->outwards.y = row == YARD_BELOW ? 1 : -1;
+    pivot->place.x = own->x;
+    pivot->place.y = own->rows[row];
+    pivot->is_cut_off = own->is_cut_off;
     for (int i = 0; i < work->wall_corner_count && !own->is_cut_off; i++) {
-        const yard_point inwards = {-pivot.outwards.x * work->wall_corners[i].x,
-                                    -pivot.outwards.y * work->wall_corners[i].y};
-        const yard_point place = yard_centre_of(pivot.place);
-        if (work->has_only_walls || is_wall_corner(work->nav, place, inwards)) {
-            pivot.centre = yard_point_plus(pivot.centre, inwards, 1);
-            pivot.radius = work->radius * pivot.outwards.x * crossing->heading;
+        const yard_point inwards = {-pivot->outwards.x * work->wall_corners[i].x,
+                                    -pivot->outwards.y * work->wall_corners[i].y};
+        if (work->has_only_walls ||
+            is_wall_corner(work->nav, (yard_point){own->x + 0.5, own->rows[row] + 0.5}, inwards)) {
+            pivot->centre.x += inwards.x;
+            pivot->centre.y += inwards.y;
+            pivot->radius = work->radius * pivot->outwards.x * crossing->heading;
             break;
         }
     }
-    return pivot;
+}
+
+static inline void store_pivot(yard_pivot *to, const yard_pivot *from)
+{
+    to->centre.x = from->centre.x;
+    to->centre.y = from->centre.y;
+    to->radius = from->radius;
+    to->in.x = from->in.x;
+    to->in.y = from->in.y;
+    to->outwards.x = from->outwards.x;
+    to->outwards.y = from->outwards.y;
+    to->place.x = from->place.x;
+    to->place.y = from->place.y;
+    to->is_cut_off = from->is_cut_off;
 }
 
 /* The heading from one pivot to the next. It is 0 if they are the same. */
@@ -130,7 +152,7 @@ static inline bool is_out_of_the_way(const yard_pivot *pivot, int side)
 
 /* The path passes a pivot on side 1 by turning clockwise. The lists have room. One that is of no
  * use changes nothing: its circle may reach past those that come next. */
-static inline __attribute__((always_inline)) void add_pivot(puller *work, yard_pivot pivot,
+static inline __attribute__((always_inline)) void add_pivot(puller *work, yard_pivot *pivot,
                                                             int side)
 {
     yard_pivot_list *own = &work->funnel->sides[side];
@@ -139,23 +161,23 @@ static inline __attribute__((always_inline)) void add_pivot(puller *work, yard_p
     const double sense = side ? 1 : -1;
     size_t kept = own->count;
     for (; kept > work->first[side]; kept--) {
-        pivot.in = tangent(&own->items[kept - 1], &pivot);
-        if (sense * yard_cross(own->items[kept - 1].in, pivot.in) > 0)
+        pivot->in = tangent(&own->items[kept - 1], pivot);
+        if (sense * yard_cross(own->items[kept - 1].in, pivot->in) > 0)
             break;
     }
     size_t next = work->first[!side];
     if (kept == work->first[side]) {
-        pivot.in = tangent(&passed->items[passed->count - 1], &pivot);
-        while (next < other->count && sense * yard_cross(other->items[next].in, pivot.in) < 0)
-            pivot.in = tangent(&other->items[next++], &pivot);
+        pivot->in = tangent(&passed->items[passed->count - 1], pivot);
+        while (next < other->count && sense * yard_cross(other->items[next].in, pivot->in) < 0)
+            pivot->in = tangent(&other->items[next++], pivot);
     }
-    if (is_out_of_the_way(&pivot, side) || is_beyond_ends(work, &pivot))
+    if (is_out_of_the_way(pivot, side) || is_beyond_ends(work, pivot))
         return;
     while (work->first[!side] < next)
         passed->items[passed->count++] = other->items[work->first[!side]++];
     if (kept == work->first[side])
         kept = work->first[side] = 0;
-    own->items[kept] = pivot;
+    store_pivot(&own->items[kept], pivot);
     own->count = kept + 1;
 }
 
@@ -164,7 +186,7 @@ static void pass_pivot(puller *work, yard_pivot pivot, int side)
 {
     yard_funnel *funnel = work->funnel;
     work->from_start = work->to_goal = 0;
-    add_pivot(work, pivot, side);
+    add_pivot(work, &pivot, side);
     for (size_t i = work->first[side]; i < funnel->sides[side].count; i++)
         funnel->passed.items[funnel->passed.count++] = funnel->sides[side].items[i];
     funnel->sides[0].count = funnel->sides[1].count = work->first[0] = work->first[1] = 0;
@@ -179,8 +201,11 @@ static void turn_round(puller *work, const yard_crossing *before, const yard_cro
 {
     const int end = after->ends[0].x > before->ends[0].x;
     const yard_crossing_row row = before->heading > 0 ? YARD_BELOW : YARD_ABOVE;
-    pass_pivot(work, pivot_at(work, before, end, row), side_of(before, end));
-    pass_pivot(work, pivot_at(work, after, !end, row), side_of(after, !end));
+    yard_pivot pivot = {0};
+    set_pivot(work, &pivot, before, end, row);
+    pass_pivot(work, pivot, side_of(before, end));
+    set_pivot(work, &pivot, after, !end, row);
+    pass_pivot(work, pivot, side_of(after, !end));
 }
 
 /* Whether an end of a crossing lies no further in than the line between those so many before and
@@ -223,7 +248,9 @@ static inline void add_crossing(puller *work, const yard_crossing *crossing, uns
         const int number = __builtin_ctz(pivots);
         const yard_crossing_row row =
             (crossing->heading > 0) == number / 2 ? YARD_BELOW : YARD_ABOVE;
-        add_pivot(work, pivot_at(work, crossing, number % 2, row), side_of(crossing, number % 2));
+        yard_pivot pivot;
+        set_pivot(work, &pivot, crossing, number % 2, row);
+        add_pivot(work, &pivot, side_of(crossing, number % 2));
     }
 }
 
@@ -239,6 +266,13 @@ static yard_point meeting(const yard_pivot *pivot, yard_point in, yard_point out
 static double tangent_length(yard_point in, yard_point out)
 {
     return fabs(yard_cross(in, out)) / fmax(1 + yard_dot(in, out), 0.1);
+}
+
+/* The bends of such arcs lie between the circle and its place, where nothing else can be. */
+static bool touches_own_quarter(const yard_pivot *pivot, yard_point unit_heading)
+{
+    const yard_point out = yard_point_minus(touching(pivot, unit_heading), pivot->centre);
+    return out.x * pivot->outwards.x > -1e-9 && out.y * pivot->outwards.y > -1e-9;
 }
 
 static void add_bend(const puller *work, const yard_pivot *pivot, yard_point at)
@@ -261,11 +295,12 @@ static void add_bends(const puller *work, const yard_pivot *pivot)
     }
     yard_point in = yard_unit(pivot->in);
     const yard_point out = yard_unit(pivot[1].in);
+    funnel->has_sure_circles &= touches_own_quarter(pivot, in) && touches_own_quarter(pivot, out);
     /* A slight turn saves far less. */
     if (yard_dot(in, out) < 0.95) {
         const yard_point middle = yard_unit(yard_point_plus(in, out, 1));
         if (fabs(pivot->radius) * (2 * tangent_length(in, out) - 4 * tangent_length(in, middle)) >
-            worth_a_bend) {
+            worth_a_bend / fmax(work->radius, 1)) {
             add_bend(work, pivot, meeting(pivot, in, middle));
             in = middle;
         }

@@ -11,6 +11,8 @@
  * with the square of the length. */
 enum { REACH = 8 };
 
+enum { USUAL_ROWS = 1024 }; /* for which there is room from the start */
+
 enum { LAST = YARD_TILE - 1, BOTH_ROWS = 1 << YARD_ABOVE | 1 << YARD_BELOW };
 
 /* A bit for each of a tile's cells in a row whose bottom right corner is open, given that one of
@@ -177,10 +179,15 @@ static int32_t extend_across_rows(yard_sleeve *sleeve, yard_run run)
         if ((!is_even || may_climb) && !is_level(nav, at, upright))
             break;
         const int32_t beyond = may_climb ? yard_nav_neighbour(nav, at, upright).y : at.y + step.y;
-        const yard_crossing_end own = {
-            at.x, .rows = {step.y > 0 ? at.y : beyond, step.y > 0 ? beyond : at.y}};
         yard_crossing *next = &crossings[count];
-        *next = (yard_crossing){sleeve->row + steps * step.y - (step.y < 0), step.y, {own, own}};
+        next->row = sleeve->row + steps * step.y - (step.y < 0);
+        next->heading = step.y;
+        for (int end = 0; end < 2; end++) {
+            next->ends[end].x = at.x;
+            next->ends[end].rows[YARD_ABOVE] = step.y > 0 ? at.y : beyond;
+            next->ends[end].rows[YARD_BELOW] = step.y > 0 ? beyond : at.y;
+            next->ends[end].is_cut_off = false;
+        }
         widen(nav, &next->ends[0], false);
         widen(nav, &next->ends[1], true);
         if (step.x != 0 && next->ends[step.x > 0].x == at.x)
@@ -200,8 +207,9 @@ static int32_t extend_across_rows(yard_sleeve *sleeve, yard_run run)
 int32_t yard_sleeve_extend(yard_sleeve *sleeve, yard_run run)
 {
     const bool is_along_row = yard_step(run.direction).y == 0;
+    const size_t needed = sleeve->crossings.count + (size_t)run.length;
     if (!is_along_row &&
-        !YARD_RESERVE(sleeve->crossings, sleeve->crossings.count + (size_t)run.length))
+        !YARD_RESERVE(sleeve->crossings, needed > USUAL_ROWS ? needed : USUAL_ROWS))
         return -1;
     int32_t steps = is_along_row ? extend_along_row(sleeve, run) : extend_across_rows(sleeve, run);
     sleeve->length += steps * (yard_is_diagonal(run.direction) ? M_SQRT2 : 1);
