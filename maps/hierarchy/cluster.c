@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+enum { PREFETCHED_STRIDE = 128, PREFETCHED_BYTES = 256 };
 enum { LONGEST_NARROW_ROW = 4096 }; /* that is worked on in 16 bits, on the stack */
 
 void yard_cluster_take_half(const yard_cluster *cluster, int half, const uint32_t *inner,
@@ -55,6 +56,12 @@ static bool enter_in_16_bits(const yard_cluster *cluster, const yard_kernels *ke
             continue;
         if (cost + cluster->longest >= YARD_NARROW_FAR)
             return false;
+        /* The next row is often of use too. */
+        if (cluster->stride >= PREFETCHED_STRIDE && !cluster->patch && turn + 1 < entrance.count)
+            yard_prefetch(
+                yard_cluster_row(cluster, entrance.first + portal_in_turn(turn + 1, cheapest))
+                    .items,
+                PREFETCHED_BYTES);
         kernels->relax_in_narrow(beyond, yard_cluster_read_row(cluster, portal, &buffer).items,
                                  (uint16_t)cost, cluster->stride);
     }

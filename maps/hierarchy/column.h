@@ -63,15 +63,7 @@ uint32_t yard_column_of_floor(const yard_column *column, int32_t floor, uint32_t
 
 int32_t yard_column_floor_with(const yard_column *column, uint32_t portal);
 
-/* As yard_cluster_lift_cut and yard_cluster_take_half, for a floor's leaf. */
-static inline void yard_column_lift_cut(const yard_column *column, const yard_kernels *kernels,
-                                        int32_t floor, const uint32_t *inner, uint32_t *row)
-{
-    const yard_column_floor *own = &column->floors[floor];
-    yard_entrance cut = {own->placed[0], yard_boundary_cut(&own->leaf->cluster.boundary), inner};
-    yard_cluster_enter(&column->cluster, kernels, cut, row);
-}
-
+/* As yard_cluster_take_half, for a floor's leaf. */
 void yard_column_take_floor(const yard_column *column, int32_t floor, const uint32_t *inner,
                             uint32_t *row);
 

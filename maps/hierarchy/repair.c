@@ -157,7 +157,7 @@ static uint32_t find_users(const doubts *doubted, crossing changed, int end, yar
 static bool doubt_users(doubts *doubted, repairer *work, crossing changed)
 {
     const uint32_t old = yard_cluster_distance(doubted->base, changed.ends[0], changed.ends[1]);
-    const bool is_longer = changed.now > changed.before;
+    const bool is_longer = !work || changed.now > changed.before;
     /* Nothing changes if the ends have a better way between them, before and after. */
     if (is_longer ? changed.before > old : changed.now >= old)
         return true;

@@ -120,6 +120,11 @@ static bool add_crossing(const yard_cluster *cluster, uint32_t from, uint32_t to
         add_leaf_crossing((const yard_leaf *)cluster, from, to, distance, path);
         return yard_meter(stop, CROSSING_NS);
     }
+    /* Their cache misses then overlap with the halves'. */
+    if (!cluster->patch) {
+        __builtin_prefetch(yard_cluster_row(cluster, from).items);
+        __builtin_prefetch(yard_cluster_row(cluster, to).items);
+    }
     for (int half = 0; !cluster->column && half < 2; half++) {
         uint32_t inner_from = yard_cluster_in_half(cluster, half, from);
         if (inner_from == YARD_NOT_IN_HALF)
