@@ -24,6 +24,11 @@ static inline int32_t yard_integer_at(const json_t *list, size_t index)
     return (int32_t)json_integer_value(json_array_get(list, index));
 }
 
+static inline int32_t yard_integer_in(const json_t *object, const char *name)
+{
+    return (int32_t)json_integer_value(json_object_get(object, name));
+}
+
 static inline pathyard_cell yard_cell_in(const json_t *pair)
 {
     return (pathyard_cell){yard_integer_at(pair, 0), yard_integer_at(pair, 1)};

@@ -7,7 +7,7 @@
 #include <string.h>
 
 const yard_command *const yard_commands[] = {
-    &yard_command_serve,         &yard_command_demo,       &yard_command_load,
+    &yard_command_serve,         &yard_command_demo,       &yard_command_load, &yard_command_info,
     &yard_command_path,          &yard_command_reach,      &yard_command_field,
     &yard_command_send_requests, &yard_command_stress,     &yard_command_status,
     &yard_command_save,          &yard_command_restore,    &yard_command_export,

@@ -67,6 +67,7 @@ static bool describe_exported(const char *file, yard_map *map)
     yard_rect bounds = yard_snapshot_bounds(world);
     map->width = bounds.width;
     map->height = bounds.height;
+    map->floors = yard_snapshot_floors(world);
     map->frame = yard_snapshot_frame(world);
     if (!map->is_baked)
         note_exported(&exported, map);
@@ -123,6 +124,8 @@ void yard_print_map_summary(const yard_map *map)
 {
     if (!map->exported)
         print_terrain(map);
+    else if (map->floors > 1 && !map->is_baked)
+        printf("%d floors\n", map->floors);
     print_changes(map->changes);
     if (!yard_frame_is_unit(map->frame))
         printf("cell size %.15g, offset %.15g,%.15g\n", map->frame.cell_size, map->frame.offset.x,

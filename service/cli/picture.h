@@ -1,11 +1,9 @@
 /* A scene as a PNG: walls dark, costlier cells darker, the path red and dashed on a link, its start
- * green and its goal blue. Small scenes are enlarged. */
+ * green and its goal blue. Small scenes are enlarged. The floors of a world that has several are
+ * side by side and labelled, with the edges of ramps in orange (up) and purple (down). */
 #pragma once
+#include "service/cli/canvas.h"
 #include "service/cli/scene.h"
-
-typedef struct {
-    uint8_t red, green, blue;
-} yard_colour;
 
 /* `colours`, unless it is NULL, has a colour for each cell, which free cells take.
  * False after complaining. */

@@ -23,27 +23,38 @@ static json_t *number_at(const char *text, bool has_fraction, char **end)
     return NULL;
 }
 
-json_t *yard_question_numbers(const yard_question *question, const char *text, size_t count)
+/* NULL, after complaining, unless it has from `fewest` to `most` numbers. */
+static json_t *numbers_in(const yard_question *question, const char *text, size_t fewest,
+                          size_t most, const char *form)
 {
     json_t *numbers = json_array();
+    const bool is_in_world = yard_question_is_in_world(question);
     const char *next = text;
-    bool is_in_world = yard_question_is_in_world(question);
-    for (size_t i = 0; i < count; i++) {
-        char *end;
-        if (json_array_append_new(numbers, number_at(next, is_in_world, &end)) != 0 ||
-            *end != (i + 1 < count ? ',' : '\0')) {
-            yard_call_misuse(
-                question->call, "expected %s, not \"%s\"%s",
-                count != 2    ? "X,Y,WIDTH,HEIGHT"
-                : is_in_world ? "a position as X,Y"
-                              : "a cell as X,Y",
-                text, !is_in_world && *end == '.' ? "; fractions need --coordinates world" : "");
-            json_decref(numbers);
-            return NULL;
-        }
+    char *end;
+    bool ok;
+    do {
+        ok = json_array_append_new(numbers, number_at(next, is_in_world, &end)) == 0;
         next = end + 1;
-    }
-    return numbers;
+    } while (ok && *end == ',' && json_array_size(numbers) < most);
+    if (ok && !*end && json_array_size(numbers) >= fewest)
+        return numbers;
+    yard_call_misuse(question->call, "expected %s, not \"%s\"%s", form, text,
+                     !is_in_world && *end == '.' ? "; fractions need --coordinates world" : "");
+    json_decref(numbers);
+    return NULL;
+}
+
+json_t *yard_question_cell(const yard_question *question, const char *text)
+{
+    json_t *cell = numbers_in(question, text, 2, 3,
+                              yard_question_is_in_world(question)
+                                  ? "a position as X,Y or X,Y,FLOOR or X,Y,Z"
+                                  : "a cell as X,Y or X,Y,FLOOR");
+    /* A floor is an integer in any coordinates. */
+    const double third = json_real_value(json_array_get(cell, 2));
+    if (json_is_real(json_array_get(cell, 2)) && third == floor(third) && fabs(third) < INT32_MAX)
+        json_array_set_new(cell, 2, json_integer((json_int_t)third));
+    return cell;
 }
 
 static const yard_option_table *query_table(const yard_option_table *op)
@@ -74,6 +85,8 @@ static void list_flag(const yard_option_row *row, yard_option_list *list)
     *flag = (yard_flag_help){.argument = row->argument, .summary = summary};
     if (!row->argument && row->type != YARD_OPTION_FLAG)
         flag->argument = "VALUE";
+    if (row->type == YARD_OPTION_CELL || row->type == YARD_OPTION_CELLS)
+        flag->argument = "X,Y[,Z]";
     copy_name(flag->name, row->name, '_', '-');
     if (row->choices) {
         yard_bytes word = yard_word_at(row->choices, (size_t)row->default_value);
@@ -98,10 +111,10 @@ json_t *yard_question_goal(const yard_question *question, size_t first)
     if (count == 0)
         return json_object();
     if (count == 1 && !yard_call_option(question->call, "bias"))
-        return json_pack("{s:o}", "to", yard_question_numbers(question, question->cells[first], 2));
+        return json_pack("{s:o}", "to", yard_question_cell(question, question->cells[first]));
     json_t *cells = json_array();
     for (size_t i = first; i < question->cell_count; i++) {
-        if (json_array_append_new(cells, yard_question_numbers(question, question->cells[i], 2))) {
+        if (json_array_append_new(cells, yard_question_cell(question, question->cells[i]))) {
             json_decref(cells);
             return NULL;
         }
@@ -131,8 +144,9 @@ static json_t *value_of(const yard_question *question, const yard_option_row *ro
         return json_true();
     case YARD_OPTION_CELL:
     case YARD_OPTION_CELLS:
+        return yard_question_cell(question, flag->value);
     case YARD_OPTION_RECT:
-        return yard_question_numbers(question, flag->value, row->type == YARD_OPTION_RECT ? 4 : 2);
+        return numbers_in(question, flag->value, 4, 4, "X,Y,WIDTH,HEIGHT");
     case YARD_OPTION_INTEGER:
     case YARD_OPTION_SEED: {
         long long number = strtoll(flag->value, &end, 10);
@@ -207,10 +221,12 @@ static bool ask(yard_question *question, json_t *body)
     return question->reply != NULL;
 }
 
-bool yard_question_fetch_scene(yard_question *question, yard_scene *scene, const yard_rect *region)
+yard_view yard_question_view(yard_question *question)
 {
-    return yard_scene_fetch(scene, &question->session, question->reply,
-                            yard_call_option(question->call, "profile"), region);
+    yard_view view = yard_view_of(&question->session, question->reply);
+    view.profile = yard_call_option(question->call, "profile");
+    view.floor = question->floor;
+    return view;
 }
 
 int yard_question_run(const yard_call *call, json_t *(*make_job)(const yard_question *),
@@ -224,7 +240,7 @@ int yard_question_run(const yard_call *call, json_t *(*make_job)(const yard_ques
     }
     yard_question question = {call, map ? "map" : call->words[0], call->words + world_words,
                               .cell_count = call->word_count - world_words};
-    json_t *job = make_job(&question);
+    json_t *job = question.job = yard_call_floor(call, &question.floor) ? make_job(&question) : NULL;
     int status = YARD_EXIT_USAGE;
     if (job && yard_check_map_flags(call, map)) {
         bool is_open = map ? yard_session_open_map(&question.session, call, question.world)

@@ -1,7 +1,7 @@
 /* What the commands that ask about a world share: WORLD or --map, cells, and the request. */
 #pragma once
+#include "service/cli/drawing.h"
 #include "service/cli/map_file.h"
-#include "service/cli/scene.h"
 #include "workers/protocol/options.h"
 
 #define YARD_QUESTION_OPTIONS                                                                      \
@@ -14,7 +14,9 @@ typedef struct {
     const char *world;
     const char *const *cells; /* the words after the world */
     size_t cell_count;
+    int32_t floor; /* or YARD_ALL_FLOORS */
     yard_session session;
+    json_t *job; /* as it was sent */
     json_t *reply;
     const json_t *result; /* the reply's first */
 } yard_question;
@@ -27,9 +29,9 @@ int yard_question_run(const yard_call *call, json_t *(*make_job)(const yard_ques
 
 bool yard_question_is_in_world(const yard_question *question);
 
-/* From text such as "3,-4". NULL, after complaining, unless it has `count` numbers, which in cells
- * are integers. */
-json_t *yard_question_numbers(const yard_question *question, const char *text, size_t count);
+/* From text such as "3,-4" or "3,-4,1", whose numbers are integers in cells. NULL after
+ * complaining. */
+json_t *yard_question_cell(const yard_question *question, const char *text);
 
 /* A query whose goals are the cells from this one on, if there are any. NULL after complaining. */
 json_t *yard_question_goal(const yard_question *question, size_t first);
@@ -46,5 +48,5 @@ void yard_question_list_flags(const yard_option_table *op, yard_option_list *lis
 json_t *yard_question_job(const yard_question *question, const yard_option_table *op,
                           json_t *query);
 
-/* As yard_scene_fetch, for the answer. */
-bool yard_question_fetch_scene(yard_question *question, yard_scene *scene, const yard_rect *region);
+/* The world that answered, as the call's profile finds it on the call's --floor. */
+yard_view yard_question_view(yard_question *question);

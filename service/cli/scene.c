@@ -8,48 +8,111 @@
 #include "maps/world/snapshot.h"
 #include "sdk/client/json_read.h"
 
-static bool read_terrain(yard_scene *scene, const json_t *reply)
+yard_view yard_view_of(yard_session *session, const json_t *reply)
 {
-    scene->area = yard_region_in(reply);
-    scene->area.width = yard_min(scene->area.width, YARD_MAX_SIDE);
-    scene->area.height = yard_min(scene->area.height, YARD_MAX_SIDE);
-    if (yard_rect_empty(scene->area))
-        return false;
-    scene->grid = yard_grid_in(reply);
-    scene->frame = yard_frame_in(reply);
-    scene->costs = calloc(yard_rect_area(scene->area), sizeof *scene->costs);
-    scene->markings = calloc(yard_rect_area(scene->area), 1);
-    if (!scene->costs || !scene->markings)
-        return false;
-    for (size_t y = 0; y < (size_t)scene->area.height; y++) {
-        const json_t *runs = json_array_get(json_object_get(reply, "rows"), y);
-        uint16_t *row = scene->costs + y * (size_t)scene->area.width;
-        int32_t x = 0;
-        for (size_t i = 0; i + 1 < json_array_size(runs); i += 2) {
-            int32_t length =
-                yard_max(0, yard_min(yard_integer_at(runs, i + 1), scene->area.width - x));
-            while (length-- > 0)
-                row[x++] = (uint16_t)yard_integer_at(runs, i);
-        }
-    }
-    return true;
+    return (yard_view){session, yard_text_in(reply, "world"), yard_text_in(reply, "version"),
+                       .floor = YARD_ALL_FLOORS};
 }
 
-bool yard_scene_fetch(yard_scene *scene, yard_session *session, const json_t *reply,
-                      const char *profile, const yard_rect *region)
+json_t *yard_scene_ask(const yard_scene *scene, json_t *job)
 {
-    *scene = (yard_scene){0};
-    json_t *body = json_pack("{s:s,s:b,s:s*,s:O,s:O}", "op", "terrain", "costs", true, "profile",
-                             profile, "world", json_object_get(reply, "world"), "version",
-                             json_object_get(reply, "version"));
-    if (region)
-        json_object_set_new(
-            body, "region",
-            json_pack("[iiii]", region->x, region->y, region->width, region->height));
-    else if (json_object_get(reply, "coordinates"))
-        json_object_set(body, "coordinates", json_object_get(reply, "coordinates"));
-    json_auto_t *terrain = yard_session_ask(session, YARD_STREAM_JOBS, body, (yard_bytes){0});
-    return terrain && (read_terrain(scene, terrain) || !yard_complain("no memory for the terrain"));
+    json_object_set_new(job, "world", json_string(scene->view.world));
+    json_object_set_new(job, "version", json_string(scene->view.version));
+    return yard_session_ask(scene->view.session, YARD_STREAM_JOBS, job, (yard_bytes){0});
+}
+
+static bool read_layout(yard_scene *scene, const json_t *info)
+{
+    const json_t *origin = json_object_get(info, "origin");
+    const yard_view *view = &scene->view;
+    scene->area = view->region ? *view->region
+                               : (yard_rect){yard_integer_at(origin, 0), yard_integer_at(origin, 1),
+                                             yard_integer_in(info, "width"),
+                                             yard_integer_in(info, "height")};
+    scene->area.width = yard_max(1, yard_min(scene->area.width, YARD_MAX_SIDE));
+    scene->area.height = yard_max(1, yard_min(scene->area.height, YARD_MAX_SIDE));
+    scene->grid = yard_grid_in(info);
+    scene->frame = yard_frame_in(info);
+    if (json_object_get(info, "up"))
+        scene->up = yard_text_in_is(info, "up", "z") ? YARD_UP_Z : YARD_UP_Y;
+    scene->world_floors = yard_max(1, yard_min(yard_integer_in(info, "floors"), YARD_MAX_FLOORS));
+    if (view->floor >= scene->world_floors)
+        return !yard_complain("--floor: the world's last floor is %d", scene->world_floors - 1);
+    scene->first_floor = yard_max(view->floor, 0);
+    scene->floor_count = view->floor == YARD_ALL_FLOORS ? scene->world_floors : 1;
+    scene->costs = calloc(yard_scene_cells(scene), sizeof *scene->costs);
+    scene->markings = calloc(yard_scene_cells(scene), 1);
+    return (scene->costs && scene->markings) || !yard_complain("no memory for the terrain");
+}
+
+/* Blocked cells are not written, so an empty floor takes no memory. */
+static void read_costs(const yard_scene *scene, const json_t *rows, uint16_t *costs)
+{
+    for (size_t y = 0; y < (size_t)scene->area.height; y++) {
+        const json_t *runs = json_array_get(rows, y);
+        uint16_t *row = costs + y * (size_t)scene->area.width;
+        int32_t x = 0;
+        for (size_t i = 0; i + 1 < json_array_size(runs); i += 2) {
+            const uint16_t cost = (uint16_t)yard_integer_at(runs, i);
+            const int32_t end =
+                x + yard_max(0, yard_min(yard_integer_at(runs, i + 1), scene->area.width - x));
+            while (cost && x < end)
+                row[x++] = cost;
+            x = end;
+        }
+    }
+}
+
+static yard_point centre_of(const yard_scene *scene, const json_t *cell)
+{
+    return yard_scene_point(scene,
+                            yard_plane_centre(scene->grid, yard_cell_under(yard_pair_in(cell))));
+}
+
+/* A bar just inside the side of the cell that the ramp crosses. */
+static bool add_ramp(yard_scene *scene, const json_t *ramp, int32_t floor)
+{
+    const double inset = 0.38;
+    const double half = yard_grid_is_hex(scene->grid) ? 0.25 : 0.4;
+    const json_t *to = json_object_get(ramp, "to");
+    const bool is_up = yard_integer_at(to, 2) > floor;
+    const yard_point centre = centre_of(scene, json_object_get(ramp, "at"));
+    const yard_point step = yard_point_minus(centre_of(scene, to), centre);
+    const yard_point middle = yard_point_plus(centre, step, inset);
+    const yard_point along = {step.y, -step.x};
+    yard_scene_mark(scene, centre, floor, is_up ? YARD_RAMP_UP : YARD_RAMP_DOWN);
+    return yard_scene_add_stroke(scene, (yard_stroke){yard_point_plus(middle, along, -half),
+                                                      yard_point_plus(middle, along, half), floor,
+                                                      is_up ? YARD_UP_STROKE : YARD_DOWN_STROKE});
+}
+
+static bool fetch_floor(yard_scene *scene, int32_t floor)
+{
+    const yard_rect area = scene->area;
+    json_t *job = json_pack("{s:s,s:b,s:s*,s:[iiii]}", "op", "terrain", "costs", true, "profile",
+                            scene->view.profile, "region", area.x, area.y, area.width, area.height);
+    if (scene->world_floors > 1) {
+        json_object_set_new(job, "floor", json_integer(floor));
+        json_object_set_new(job, "ramps", json_true());
+    }
+    json_auto_t *terrain = yard_scene_ask(scene, job);
+    read_costs(scene, json_object_get(terrain, "rows"),
+               scene->costs + (size_t)(floor - scene->first_floor) * yard_rect_area(area));
+    const json_t *ramps = json_object_get(terrain, "ramps");
+    bool ok = terrain != NULL;
+    for (size_t i = 0; ok && i < json_array_size(ramps); i++)
+        ok = add_ramp(scene, json_array_get(ramps, i), floor);
+    return ok;
+}
+
+bool yard_scene_fetch(yard_scene *scene, yard_view view)
+{
+    *scene = (yard_scene){.view = view};
+    json_auto_t *info = yard_scene_ask(scene, json_pack("{s:s}", "op", "info"));
+    bool ok = info && read_layout(scene, info);
+    for (int32_t i = 0; ok && i < scene->floor_count; i++)
+        ok = fetch_floor(scene, scene->first_floor + i);
+    return ok;
 }
 
 void yard_scene_clear(yard_scene *scene)
@@ -74,12 +137,15 @@ static yard_point shifted(const yard_scene *scene, yard_point point, double sign
     return point;
 }
 
-size_t yard_scene_cell_under(const yard_scene *scene, yard_point point)
+size_t yard_scene_cell_under(const yard_scene *scene, yard_point point, int32_t floor)
 {
     point = shifted(scene, point, -1);
-    bool is_inside =
-        point.x >= 0 && point.y >= 0 && point.x < scene->area.width && point.y < scene->area.height;
-    return is_inside ? (size_t)point.y * (size_t)scene->area.width + (size_t)point.x : SIZE_MAX;
+    floor -= scene->first_floor;
+    if (!(point.x >= 0 && point.y >= 0 && point.x < scene->area.width &&
+          point.y < scene->area.height && floor >= 0 && floor < scene->floor_count))
+        return SIZE_MAX;
+    return (size_t)floor * yard_rect_area(scene->area) +
+           (size_t)point.y * (size_t)scene->area.width + (size_t)point.x;
 }
 
 /* From regular hexes to bricks. */
@@ -90,69 +156,49 @@ static yard_point as_bricks(yard_grid grid, yard_point point)
                                                  point.y / YARD_HEX_LINE_SPACING + 0.5});
 }
 
-static yard_point point_of(const yard_scene *scene, const json_t *pair, bool is_cell)
+yard_point yard_scene_point(const yard_scene *scene, yard_point in_plane)
 {
-    yard_point point = is_cell ? yard_plane_centre(scene->grid, yard_cell_under(yard_pair_in(pair)))
-                               : yard_frame_to_plane(scene->frame, yard_pair_in(pair));
-    return yard_point_minus(yard_grid_is_hex(scene->grid) ? as_bricks(scene->grid, point) : point,
+    return yard_point_minus(yard_grid_is_hex(scene->grid) ? as_bricks(scene->grid, in_plane)
+                                                          : in_plane,
                             (yard_point){scene->area.x, scene->area.y});
 }
 
-static void mark(yard_scene *scene, yard_point point, yard_marking marking)
+void yard_scene_mark(yard_scene *scene, yard_point point, int32_t floor, yard_marking marking)
 {
-    size_t cell = yard_scene_cell_under(scene, point);
+    size_t cell = yard_scene_cell_under(scene, point, floor);
     if (cell != SIZE_MAX && marking > scene->markings[cell])
         scene->markings[cell] = (uint8_t)marking;
 }
 
-static void mark_stroke(yard_scene *scene, yard_stroke stroke)
+bool yard_scene_add_stroke(yard_scene *scene, yard_stroke stroke)
 {
-    yard_point change = {stroke.to.x - stroke.from.x, stroke.to.y - stroke.from.y};
-    int steps = stroke.is_link ? 1 : (int)ceil(fmax(1, fmax(fabs(change.x), fabs(change.y))));
-    for (int i = 0; i <= steps; i++)
-        mark(scene,
-             (yard_point){stroke.from.x + change.x * i / steps,
-                          stroke.from.y + change.y * i / steps},
-             YARD_ON_PATH);
+    return YARD_PUSH(scene->strokes, stroke) || !yard_complain("no memory for the drawing");
 }
 
-static bool is_link_at(const json_t *links, size_t index)
+void yard_scene_begin_cell(const yard_scene *scene, size_t cell, FILE *out)
 {
-    for (size_t i = 0; i < json_array_size(links); i++)
-        if (json_integer_value(json_object_get(json_array_get(links, i), "at")) ==
-            (json_int_t)index)
-            return true;
-    return false;
+    const size_t floor_cells = yard_rect_area(scene->area);
+    if (scene->world_floors > 1 && cell % floor_cells == 0)
+        fprintf(out, "floor %zu\n", (size_t)scene->first_floor + cell / floor_cells);
 }
 
-bool yard_scene_add_path(yard_scene *scene, const json_t *result, bool has_cells)
+void yard_scene_end_cell(const yard_scene *scene, size_t cell, FILE *out)
 {
-    const json_t *points = json_object_get(result, "path");
-    if (json_array_size(points) == 0)
-        return true;
-    yard_point at = point_of(scene, json_array_get(points, 0), has_cells);
-    mark(scene, at, YARD_AT_START);
-    for (size_t i = 1; i < json_array_size(points); i++) {
-        yard_stroke stroke = {at, point_of(scene, json_array_get(points, i), has_cells),
-                              is_link_at(json_object_get(result, "links"), i - 1)};
-        if (!YARD_PUSH(scene->strokes, stroke))
-            return !yard_complain("no memory for the path");
-        mark_stroke(scene, stroke);
-        at = stroke.to;
-    }
-    mark(scene, at, YARD_AT_GOAL);
-    return true;
+    if ((cell + 1) % (size_t)scene->area.width == 0)
+        fputc('\n', out);
 }
 
 void yard_scene_print(const yard_scene *scene, FILE *out)
 {
     bool in_colour = isatty(fileno(out)) && !getenv("NO_COLOR");
-    for (size_t i = 0; i < yard_rect_area(scene->area); i++) {
-        if (scene->markings[i] == YARD_UNMARKED)
+    for (size_t i = 0; i < yard_scene_cells(scene); i++) {
+        const uint8_t marking = scene->markings[i];
+        yard_scene_begin_cell(scene, i, out);
+        if (marking == YARD_UNMARKED)
             fputc("#.~"[yard_min(scene->costs[i], 2)], out);
         else
-            fprintf(out, in_colour ? "\033[1;32m%c\033[0m" : "%c", " *SG"[scene->markings[i]]);
-        if ((i + 1) % (size_t)scene->area.width == 0)
-            fputc('\n', out);
+            fprintf(out, in_colour && marking >= YARD_ON_PATH ? "\033[1;32m%c\033[0m" : "%c",
+                    " v^*SG"[marking]);
+        yard_scene_end_cell(scene, i, out);
     }
 }

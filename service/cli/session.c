@@ -67,13 +67,9 @@ static bool open_engine(yard_session *session)
     return session->engine || !yard_complain("out of memory");
 }
 
-bool yard_check_map_request(const yard_map *map, const char *world)
+json_t *yard_session_rehearse(yard_session *session, const char *world, const yard_map *map)
 {
-    yard_session session;
-    json_auto_t *reply =
-        open_engine(&session) ? yard_session_create_world(&session, world, map, false) : NULL;
-    yard_session_close(&session);
-    return reply != NULL;
+    return open_engine(session) ? yard_session_create_world(session, world, map, false) : NULL;
 }
 
 bool yard_session_open_map(yard_session *session, const yard_call *call, const char *world)

@@ -30,8 +30,9 @@ size_t yard_session_partition_count(const yard_session *session);
 /* The partition in which a game's client would look for this world. */
 size_t yard_session_partition_of(const yard_session *session, const char *world);
 
-/* Whether a partition with the default limits would take the request that loads this map. */
-bool yard_check_map_request(const yard_map *map, const char *world);
+/* Opens a session in this process, and sends it the request that loads this map, as to a partition
+ * with the default limits. As yard_session_ask. */
+json_t *yard_session_rehearse(yard_session *session, const char *world, const yard_map *map);
 
 /* The call's --map, read by its flags, becomes a world of this name. */
 bool yard_session_open_map(yard_session *session, const yard_call *call, const char *world);

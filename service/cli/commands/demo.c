@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "maps/base/clock.h"
-#include "service/cli/scene.h"
+#include "service/cli/scene_path.h"
 #include "service/cli/serving.h"
 
 enum { WIDTH = 72, HEIGHT = 15, MATCHES = 3, BATCHES = 100, BATCH_QUERIES = 1000 };
@@ -60,12 +60,12 @@ static bool show_route(yard_session *session, const char *world, bool is_drawn)
     json_auto_t *reply = yard_session_ask(session, YARD_STREAM_JOBS, job, (yard_bytes){0});
     const json_t *result = json_array_get(json_object_get(reply, "results"), 0);
     yard_scene scene = {0};
-    bool ok = reply && (!is_drawn || yard_scene_fetch(&scene, session, reply, NULL, NULL));
+    bool ok = reply && (!is_drawn || yard_scene_fetch(&scene, yard_view_of(session, reply)));
     if (ok)
         printf("%s: the route costs %.1f\n", world,
                json_number_value(json_object_get(result, "cost")));
     if (ok && is_drawn) {
-        ok = yard_scene_add_path(&scene, result, true);
+        ok = yard_scene_add_path(&scene, result, YARD_PATH_OF_CELLS);
         yard_scene_print(&scene, stdout);
     }
     yard_scene_clear(&scene);

@@ -1,7 +1,7 @@
 /* `load`: a world from a map file. */
 
+#include "service/cli/drawing.h"
 #include "service/cli/map_file.h"
-#include "service/cli/session.h"
 
 static void print_loaded(const yard_call *call, const yard_map *map, const json_t *reply)
 {
@@ -11,6 +11,13 @@ static void print_loaded(const yard_call *call, const yard_map *map, const json_
     else
         printf("into %zu partitions\n", call->settings.partitions.count);
     yard_print_map_summary(map);
+}
+
+static bool draw_loaded(const yard_call *call, yard_session *session, const json_t *reply)
+{
+    yard_view view = yard_view_of(session, reply);
+    view.world = call->words[0];
+    return yard_call_floor(call, &view.floor) && yard_call_draw_world(call, view);
 }
 
 /* In every partition, since a fork must be in the same one as its base. */
@@ -27,8 +34,10 @@ static bool create_world(const yard_call *call, const yard_map *map)
             yard_complain("stopped at the partition %s, with %zu of %zu loaded",
                           partitions->items[session.partition], session.partition,
                           partitions->count);
-        if (ok && session.partition + 1 == partitions->count)
+        if (ok && session.partition + 1 == partitions->count) {
             print_loaded(call, map, reply);
+            ok = draw_loaded(call, &session, reply);
+        }
     }
     yard_session_close(&session);
     return ok;
@@ -40,11 +49,14 @@ static bool rehearse(const yard_call *call, const yard_map *map, bool as_json)
     /* The request is printed even if it is refused, as the refusal points into it. */
     if (as_json && !yard_print_map_request(map, call->words[0]))
         return false;
-    bool ok = yard_check_map_request(map, call->words[0]);
-    if (ok && !as_json) {
+    yard_session session;
+    json_auto_t *reply = yard_session_rehearse(&session, call->words[0], map);
+    if (reply && !as_json) {
         printf("would load %s, %d x %d\n", call->words[0], map->width, map->height);
         yard_print_map_summary(map);
     }
+    const bool ok = reply && draw_loaded(call, &session, reply);
+    yard_session_close(&session);
     return ok;
 }
 
@@ -54,7 +66,7 @@ static int load(yard_call *call)
     bool as_json = yard_call_option(call, "json");
     if (as_json && !is_dry)
         return yard_call_misuse(call, "--json goes with --dry-run");
-    if (!yard_check_map_flags(call, true))
+    if (!yard_check_map_flags(call, true) || !yard_check_drawing_flags(call))
         return YARD_EXIT_USAGE;
     yard_map map;
     if (!yard_read_map(call->words[1], call, &map))
@@ -75,6 +87,7 @@ const yard_command yard_command_load = {
                                      {"dry-run", NULL,
                                       "only check the file and say what it holds; needs no Redis"},
                                      {"json", NULL, "with --dry-run, print the request"},
+YARD_DRAWING_OPTIONS("world"),
                                      YARD_TIMEOUT_OPTION,
                                      YARD_MAP_OPTIONS,
                                      {0}},

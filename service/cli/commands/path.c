@@ -1,8 +1,8 @@
 /* `path` and `reach`. */
 #include <string.h>
 
-#include "service/cli/picture.h"
 #include "service/cli/question.h"
+#include "service/cli/scene_path.h"
 #include "workers/jobs/op.h"
 
 static void print_result(const json_t *result)
@@ -20,8 +20,9 @@ static void print_result(const json_t *result)
         printf(", goal %lld", json_integer_value(json_object_get(result, "goal")));
     for (size_t i = 0; i < json_array_size(points); i++) {
         const json_t *point = json_array_get(points, i);
-        printf("%c%.15g,%.15g", i ? ' ' : '\n', json_number_value(json_array_get(point, 0)),
-               json_number_value(json_array_get(point, 1)));
+        for (size_t axis = 0; axis < json_array_size(point); axis++)
+            printf("%c%.15g", axis ? ',' : i ? ' ' : '\n',
+                   json_number_value(json_array_get(point, axis)));
     }
     const json_t *links = json_object_get(result, "links");
     for (size_t i = 0; i < json_array_size(links); i++)
@@ -36,11 +37,14 @@ static bool has_flag_value(const yard_call *call, const char *flag, const char *
     return given && strcmp(given, value) == 0;
 }
 
-static bool gives_cells(const yard_question *question)
+static yard_path_form form_of(const yard_question *question)
 {
-    return !yard_question_is_in_world(question) &&
-           !has_flag_value(question->call, "output", "smooth") &&
-           !has_flag_value(question->call, "mode", "any_angle");
+    if (yard_question_is_in_world(question))
+        return YARD_PATH_OF_POSITIONS;
+    return has_flag_value(question->call, "output", "smooth") ||
+                   has_flag_value(question->call, "mode", "any_angle")
+               ? YARD_PATH_OF_POINTS
+               : YARD_PATH_OF_CELLS;
 }
 
 static bool show(yard_question *question)
@@ -49,17 +53,13 @@ static bool show(yard_question *question)
     for (size_t i = 0; !yard_call_option(question->call, "json") && i < json_array_size(results);
          i++)
         print_result(json_array_get(results, i));
-    const char *png = yard_call_option(question->call, "png");
-    bool in_terminal = yard_call_option(question->call, "draw");
-    if (!png && !in_terminal)
+    if (!yard_call_draws(question->call))
         return true;
     yard_scene scene;
-    bool ok = yard_question_fetch_scene(question, &scene, NULL);
+    bool ok = yard_scene_fetch(&scene, yard_question_view(question));
     for (size_t i = 0; ok && i < json_array_size(results); i++)
-        ok = yard_scene_add_path(&scene, json_array_get(results, i), gives_cells(question));
-    if (ok && in_terminal)
-        yard_scene_print(&scene, stdout);
-    ok = ok && (!png || yard_picture_write(png, &scene, NULL));
+        ok = yard_scene_add_path(&scene, json_array_get(results, i), form_of(question));
+    ok = ok && yard_call_draw(question->call, &scene);
     yard_scene_clear(&scene);
     return ok;
 }
@@ -88,7 +88,9 @@ static json_t *pair_job(const yard_question *question)
                          has_goal ? "one cell with --to-area or --away-from" : "two cells");
         return NULL;
     }
-    json_t *from = yard_question_numbers(question, question->cells[0], 2);
+    if (!yard_check_drawing_flags(call))
+        return NULL;
+    json_t *from = yard_question_cell(question, question->cells[0]);
     json_t *query = from ? yard_question_goal(question, 1) : NULL;
     json_object_set_new(query, "from", from);
     json_t *job = yard_question_job(question, &op->options, query);
@@ -113,13 +115,12 @@ static int ask(yard_call *call)
 
 const yard_command yard_command_path = {
     .name = "path",
-    .usage = "(WORLD | --map FILE) X,Y (X,Y... | --to-area AREA) [FLAGS]",
+    .usage = "(WORLD | --map FILE) X,Y[,Z] (X,Y[,Z]... | --to-area AREA) [FLAGS]",
     .summary = "Find a path to the best of some goals.",
     .min_words = 1,
     .max_words = SIZE_MAX,
     .list_first_options = list_path_flags,
-    .options = (const yard_option[]){{"draw", NULL, "draw the path in the terminal"},
-                                     {"png", "FILE", "draw the path as a picture"},
+    .options = (const yard_option[]){YARD_DRAWING_OPTIONS("path"),
                                      YARD_QUESTION_OPTIONS,
                                      {0}},
     .setting_flags = YARD_CLIENT_FLAGS,
@@ -128,7 +129,7 @@ const yard_command yard_command_path = {
 
 const yard_command yard_command_reach = {
     .name = "reach",
-    .usage = "(WORLD | --map FILE) X,Y X,Y [FLAGS]",
+    .usage = "(WORLD | --map FILE) X,Y[,Z] X,Y[,Z] [FLAGS]",
     .summary = "Say whether a path joins two cells or positions.",
     .min_words = 2,
     .max_words = 3,
