@@ -36,19 +36,21 @@ static void settle_edit(yard_in_flight *in_flight, yard_client_request *edit, co
 }
 
 /* These leave any error in the job's result. */
-static void fetch_field(yard_connection *connection, yard_client_request *job, const json_t *answer,
+static void fetch_field(yard_connection *connection, yard_client_request *job, const json_t *reply,
                         size_t index)
 {
+    const json_t *answer = json_array_get(json_object_get(reply, "results"), index);
     size_t size = yard_stored_size(answer, job->format);
     if (size == 0)
         return;
     yard_command_send(connection, "GET", yard_text_in(answer, "key"));
     yard_auto_reply *value = yard_command_receive(connection);
     yard_bytes cells = value ? yard_reply_bytes(value) : (yard_bytes){0};
-    job->result->bytes += size;
+    job->result->bytes += size + yard_stored_extra_size(reply, answer);
     if (cells.size != size)
         yard_result_fail(job->result, "overloaded", "the field was gone before it was fetched");
-    else if (!(job->result->answers[index].field = yard_stored_copy(answer, job->format, cells)))
+    else if (!(job->result->answers[index].field =
+                   yard_stored_copy(reply, answer, job->format, cells)))
         fail_for_memory(job->result);
 }
 
@@ -67,22 +69,25 @@ void yard_channel_fetch(yard_channel *channel, yard_client_request *request)
     yard_in_flight_end(&channel->in_flight, request);
 }
 
-static void fetch_fields(yard_channel *channel, yard_client_request *job, const json_t *answers)
+static void fetch_fields(yard_channel *channel, yard_client_request *job, const json_t *reply)
 {
+    const json_t *answers = json_object_get(reply, "results");
     size_t bytes = 0;
     for (size_t i = 0; i < job->result->count; i++)
         bytes += yard_stored_size(json_array_get(answers, i), job->format);
     if (bytes > channel->mailbox->max_bytes)
         yard_result_fail(job->result, "too_large", "the fields are over the client's max_bytes");
     for (size_t i = 0; i < job->result->count; i++) /* an error leaves no answers */
-        fetch_field(channel->commands, job, json_array_get(answers, i), i);
+        fetch_field(channel->commands, job, reply, i);
 }
 
 static void settle_job(yard_channel *channel, yard_client_request *job, const json_t *reply,
                        yard_bytes text)
 {
-    if (yard_result_read(job->result, reply, text))
-        fetch_fields(channel, job, json_object_get(reply, "results"));
+    if (job->lacks_floors && yard_has_floors(reply))
+        yard_result_fail(job->result, "bad_request", "floors: missing, and the world has several");
+    else if (yard_result_read(job->result, reply, text))
+        fetch_fields(channel, job, reply);
     else
         fail_for_memory(job->result);
     bool is_overloaded = strcmp(job->result->code, "overloaded") == 0;

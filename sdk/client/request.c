@@ -17,21 +17,44 @@ static size_t text_size(const char *text)
 
 static int lists_of_queries(const pathyard_request *given)
 {
-    return !!given->trips + !!given->goals + !!given->world_trips + !!given->world_goals;
+    return !!given->trips + !!given->goals + !!given->world_trips + !!given->world_goals +
+           !!given->trips_3d + !!given->goals_3d;
+}
+
+static bool has_heights(const pathyard_request *given)
+{
+    return given->trips_3d || given->goals_3d;
+}
+
+static bool is_in_world(const pathyard_request *given)
+{
+    return given->world_trips || given->world_goals || has_heights(given);
+}
+
+static size_t ends_of_query(const pathyard_request *given)
+{
+    return given->trips || given->world_trips || given->trips_3d ? 2 : 1;
+}
+
+static size_t floors_size(const pathyard_request *given)
+{
+    return given->floors ? given->count * ends_of_query(given) * sizeof *given->floors : 0;
 }
 
 size_t yard_request_size(const pathyard_request *submitted)
 {
     int lists = lists_of_queries(submitted);
-    bool is_in_world = submitted->world_trips || submitted->world_goals;
     if ((!submitted->op && !submitted->json) || lists > 1 ||
+        (submitted->floors && (lists == 0 || has_heights(submitted))) ||
         submitted->count > (lists ? MAX_QUERIES : 0) ||
         submitted->data_size > (submitted->data ? MAX_BYTES : 0) ||
         text_size(submitted->json) > MAX_BYTES)
         return 0;
+    const size_t query_size = has_heights(submitted)   ? sizeof(pathyard_trip_3d)
+                              : is_in_world(submitted) ? sizeof(pathyard_world_trip)
+                                                       : sizeof(pathyard_trip);
     return sizeof(yard_client_request) + text_size(submitted->op) + text_size(submitted->world) +
-           text_size(submitted->json) +
-           submitted->count * (is_in_world ? sizeof(pathyard_world_trip) : sizeof(pathyard_trip)) +
+           text_size(submitted->json) + submitted->count * query_size + floors_size(submitted) +
            submitted->data_size;
 }
 
@@ -61,6 +84,11 @@ yard_client_request *yard_request_create(const pathyard_request *submitted)
         copy(submitted->world_trips, submitted->count * sizeof *submitted->world_trips, &ok);
     given->world_goals =
         copy(submitted->world_goals, submitted->count * sizeof *submitted->world_goals, &ok);
+    given->floors = copy(submitted->floors, floors_size(submitted), &ok);
+    given->trips_3d =
+        copy(submitted->trips_3d, submitted->count * sizeof *submitted->trips_3d, &ok);
+    given->goals_3d =
+        copy(submitted->goals_3d, submitted->count * sizeof *submitted->goals_3d, &ok);
     given->data = copy(submitted->data, submitted->data_size, &ok);
     if (!ok) {
         yard_request_destroy(request);
@@ -82,6 +110,9 @@ static void drop_parts_of_body(pathyard_request *given)
     free((void *)given->goals);
     free((void *)given->world_trips);
     free((void *)given->world_goals);
+    free((void *)given->floors);
+    free((void *)given->trips_3d);
+    free((void *)given->goals_3d);
     *given = (pathyard_request){.data = given->data, .data_size = given->data_size};
 }
 
@@ -101,17 +132,43 @@ static json_t *position_of(pathyard_point position)
                                                         : json_pack("[nn]");
 }
 
+static json_t *position_3d_of(pathyard_point_3d position)
+{
+    return isfinite(position.x) && isfinite(position.y) && isfinite(position.z)
+               ? json_pack("[fff]", position.x, position.y, position.z)
+               : json_pack("[nnn]");
+}
+
+/* The start or the goal of a query, without its floor. */
+static json_t *end_of(const pathyard_request *given, size_t index, bool is_goal)
+{
+    if (given->goals_3d)
+        return position_3d_of(given->goals_3d[index]);
+    if (given->trips_3d)
+        return position_3d_of(is_goal ? given->trips_3d[index].to : given->trips_3d[index].from);
+    if (given->world_goals)
+        return position_of(given->world_goals[index]);
+    if (given->world_trips)
+        return position_of(is_goal ? given->world_trips[index].to : given->world_trips[index].from);
+    const pathyard_cell cell = given->goals ? given->goals[index]
+                               : is_goal    ? given->trips[index].to
+                                            : given->trips[index].from;
+    return json_pack("[ii]", cell.x, cell.y);
+}
+
 static json_t *query_at(const pathyard_request *given, size_t index)
 {
-    if (given->world_goals)
-        return json_pack("{so}", "to", position_of(given->world_goals[index]));
-    if (given->world_trips)
-        return json_pack("{so so}", "from", position_of(given->world_trips[index].from), "to",
-                         position_of(given->world_trips[index].to));
-    if (given->goals)
-        return json_pack("{s[ii]}", "to", given->goals[index].x, given->goals[index].y);
-    pathyard_trip trip = given->trips[index];
-    return json_pack("{s[ii] s[ii]}", "from", trip.from.x, trip.from.y, "to", trip.to.x, trip.to.y);
+    const size_t ends = ends_of_query(given);
+    json_auto_t *query = json_object();
+    for (size_t i = 0; i < ends; i++) {
+        const bool is_goal = i + 1 == ends;
+        json_t *end = end_of(given, index, is_goal);
+        const int32_t floor = given->floors ? given->floors[index * ends + i] : 0;
+        if (json_object_set_new(query, is_goal ? "to" : "from", end) != 0 ||
+            (floor != 0 && json_array_append_new(end, json_integer(floor)) != 0))
+            return NULL;
+    }
+    return json_incref(query);
 }
 
 static bool add_queries(json_t *body, const pathyard_request *given)
@@ -200,13 +257,13 @@ static bool complete(yard_client_request *request, json_t *body)
         return refuse(
             request, "bad_request",
             "the client has several partitions, so a request needs a world or a partition");
-    bool is_in_world = given->world_trips || given->world_goals;
-    if (is_in_world && json_object_get(body, "coordinates") &&
+    if (is_in_world(given) && json_object_get(body, "coordinates") &&
         !yard_text_in_is(body, "coordinates", "world"))
         return refuse(request, "bad_request",
                       "coordinates: world_trips and world_goals need world");
     classify(request, body);
-    return (add_text(body, "coordinates", is_in_world ? "world" : NULL) &&
+    request->lacks_floors = lists_of_queries(given) > 0 && !given->floors && !has_heights(given);
+    return (add_text(body, "coordinates", is_in_world(given) ? "world" : NULL) &&
             add_queries(body, given) && write_body(request, body)) ||
            refuse(request, "no_memory", "the client has no memory for the request");
 }

@@ -31,6 +31,7 @@ typedef struct yard_client_request {
     yard_request_kind kind;
     yard_stream stream;
     bool lacks_partition; /* the client has several, and it names neither one nor a world */
+    bool lacks_floors;    /* it has typed queries, which name no floors */
     char *body;           /* JSON, without the fields that are added at each sending */
     char world[YARD_MAX_NAME + 1], parent[YARD_MAX_NAME + 1];
     bool starts_world; /* the world's earlier edits no longer matter after it */

@@ -20,6 +20,10 @@ static void clear(pathyard_result *result)
         free((void *)answer->breaches);
         free((void *)answer->points);
         free((void *)answer->field);
+        free((void *)answer->floors);
+        free((void *)answer->breach_floors);
+        free((void *)answer->points_3d);
+        free((void *)answer->breaches_3d);
     }
     free(result->answers);
     free(result->json);
@@ -42,23 +46,55 @@ static pathyard_status read_status(const json_t *object)
     return PATHYARD_OTHER_STATUS;
 }
 
-static pathyard_point point_in(const json_t *pair)
+static pathyard_point point_in(const json_t *reply, const json_t *position)
 {
-    yard_point point = yard_pair_in(pair);
+    yard_point point = yard_seen_from_above(reply, position);
     return (pathyard_point){point.x, point.y};
 }
 
-static bool read_points(pathyard_result *result, const json_t *path, pathyard_answer *answer)
+static pathyard_point_3d point_3d_in(const json_t *position)
+{
+    const yard_point pair = yard_pair_in(position);
+    return (pathyard_point_3d){pair.x, pair.y, json_number_value(json_array_get(position, 2))};
+}
+
+/* The floors or else the heights of a list's items, or of their `member`, if the reply has any. */
+static bool read_third_numbers(pathyard_result *result, const json_t *reply, const json_t *list,
+                               const char *member, const int32_t **floors,
+                               const pathyard_point_3d **points)
+{
+    const size_t count = json_array_size(list);
+    const bool has_heights = json_object_get(reply, "up");
+    if (count == 0 || !(has_heights || yard_has_floors(reply)))
+        return true;
+    pathyard_point_3d *new_points = has_heights ? allocate(result, count, sizeof **points) : NULL;
+    int32_t *new_floors = has_heights ? NULL : allocate(result, count, sizeof **floors);
+    for (size_t i = 0; i < count; i++) {
+        const json_t *item = json_array_get(list, i);
+        const json_t *position = member ? json_object_get(item, member) : item;
+        if (new_points)
+            new_points[i] = point_3d_in(position);
+        if (new_floors)
+            new_floors[i] = yard_integer_at(position, 2);
+    }
+    *points = new_points;
+    *floors = new_floors;
+    return new_points || new_floors;
+}
+
+static bool read_points(pathyard_result *result, const json_t *reply, const json_t *path,
+                        pathyard_answer *answer)
 {
     size_t count = json_array_size(path);
     if (count == 0)
         return true;
     pathyard_point *points = allocate(result, count, sizeof *points);
     for (size_t i = 0; points && i < count; i++)
-        points[i] = point_in(json_array_get(path, i));
+        points[i] = point_in(reply, json_array_get(path, i));
     answer->points = points;
     answer->point_count = count;
-    return points != NULL;
+    return points &&
+           read_third_numbers(result, reply, path, NULL, &answer->floors, &answer->points_3d);
 }
 
 static bool read_links(pathyard_result *result, const json_t *list, pathyard_answer *answer)
@@ -79,7 +115,8 @@ static bool read_links(pathyard_result *result, const json_t *list, pathyard_ans
     return links != NULL;
 }
 
-static bool read_breaches(pathyard_result *result, const json_t *list, pathyard_answer *answer)
+static bool read_breaches(pathyard_result *result, const json_t *reply, const json_t *list,
+                          pathyard_answer *answer)
 {
     size_t count = json_array_size(list);
     pathyard_breach *breaches = count ? allocate(result, count, sizeof *breaches) : NULL;
@@ -87,15 +124,17 @@ static bool read_breaches(pathyard_result *result, const json_t *list, pathyard_
     for (size_t i = 0; breaches && i < count; i++) {
         const json_t *breach = json_array_get(list, i);
         breaches[i] = (pathyard_breach){strdup(yard_text_in(breach, "name")),
-                                        point_in(json_object_get(breach, "at"))};
+                                        point_in(reply, json_object_get(breach, "at"))};
         if (!breaches[i].name)
             return false;
         answer->breach_count++;
     }
-    return answer->breach_count == count;
+    return answer->breach_count == count &&
+           read_third_numbers(result, reply, list, "at", &answer->breach_floors,
+                              &answer->breaches_3d);
 }
 
-static bool read_answer(pathyard_result *result, const json_t *object, bool is_in_world,
+static bool read_answer(pathyard_result *result, const json_t *reply, const json_t *object,
                         pathyard_answer *answer)
 {
     const json_t *hit = json_object_get(object, "hit");
@@ -106,13 +145,18 @@ static bool read_answer(pathyard_result *result, const json_t *object, bool is_i
     answer->cost = json_number_value(json_object_get(object, "cost"));
     answer->goal = (size_t)json_integer_value(json_object_get(object, "goal"));
     const json_t *cell = hit ? hit : json_object_get(object, "cell");
-    if (is_in_world)
-        answer->position = point_in(cell);
+    if (yard_text_in_is(reply, "coordinates", "world"))
+        answer->position = point_in(reply, cell);
     else
         answer->cell = yard_cell_in(cell);
-    return read_points(result, json_object_get(object, "path"), answer) &&
+    const bool has_heights = json_object_get(reply, "up");
+    answer->floor =
+        has_heights || !cell ? yard_integer_in(object, "floor") : yard_integer_at(cell, 2);
+    if (has_heights)
+        answer->position_3d = point_3d_in(cell);
+    return read_points(result, reply, json_object_get(object, "path"), answer) &&
            read_links(result, json_object_get(object, "links"), answer) &&
-           read_breaches(result, json_object_get(object, "breaches"), answer);
+           read_breaches(result, reply, json_object_get(object, "breaches"), answer);
 }
 
 static void start_again(pathyard_result *result, const char *code, const char *message,
@@ -139,9 +183,8 @@ bool yard_result_read(pathyard_result *result, const json_t *reply, yard_bytes t
     if (count > 0 && !(result->answers = allocate(result, count, sizeof *result->answers)))
         return false;
     result->count = count;
-    bool is_in_world = yard_text_in_is(reply, "coordinates", "world");
     for (size_t i = 0; i < count; i++)
-        if (!read_answer(result, json_array_get(list, i), is_in_world, &result->answers[i]))
+        if (!read_answer(result, reply, json_array_get(list, i), &result->answers[i]))
             return false;
     return true;
 }

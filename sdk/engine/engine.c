@@ -45,6 +45,8 @@ void pathyard_engine_destroy(pathyard_engine *engine)
     free(engine->lists.items);
     free(engine->goals.items);
     free(engine->points.items);
+    free(engine->floors.items);
+    free(engine->points_3d.items);
     free(engine->links.items);
     free(engine->breaches.items);
     free(engine->steerings.items);

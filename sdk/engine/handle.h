@@ -25,6 +25,8 @@ struct pathyard_engine {
     pathyard_answer answer;
     YARD_ARRAY(yard_absolute_cell) goals;
     YARD_ARRAY(pathyard_point) points;
+    YARD_ARRAY(int32_t) floors;              /* of the points, and then of the breaches */
+    YARD_ARRAY(pathyard_point_3d) points_3d; /* likewise */
     YARD_ARRAY(pathyard_link) links;
     YARD_ARRAY(pathyard_breach) breaches;
     YARD_ARRAY(pathyard_steering) steerings;

@@ -8,12 +8,12 @@ static yard_path_item item_of(const pathyard_query *given)
 {
     bool has_distance = yard_is_given(given->distance);
     bool has_threats = given->threats || given->threat_count > 0;
-    bool is_away =
-        has_distance || has_threats || given->away_from.x != 0 || given->away_from.y != 0;
+    bool is_away = has_distance || has_threats || given->away_from.x != 0 ||
+                   given->away_from.y != 0 || given->away_from_floor != 0;
     size_t threat_count = has_threats ? given->threat_count : 1;
     return (yard_path_item){
-        .query = {.from = yard_cell_in(given->from),
-                  .goal.to = yard_cell_in(given->to),
+        .query = {.from = yard_cell_on(given->from, given->from_floor),
+                  .goal.to = yard_cell_on(given->to, given->to_floor),
                   .goal.count = is_away ? threat_count : given->to_any_count,
                   .goal.bias = given->bias,
                   .goal.needs_sight = given->sight,
@@ -45,13 +45,16 @@ static bool copy_goal_cells(pathyard_engine *engine, const pathyard_query *given
     const pathyard_cell *cells = !item->fields.has_away_from ? given->to_any
                                  : has_threats               ? given->threats
                                                              : &given->away_from;
+    const int32_t *floors = !item->fields.has_away_from ? given->to_any_floors
+                            : has_threats               ? given->threat_floors
+                                                        : &given->away_from_floor;
     const size_t count = yard_items_to_copy(cells, item->query.goal.count, YARD_MAX_GOALS);
     if (!cells)
         return true;
     if (!YARD_RESERVE(engine->goals, count + 1))
         return yard_handle_fail(engine, "overloaded: out of memory");
     for (size_t i = 0; i < count; i++)
-        engine->goals.items[i] = yard_cell_in(cells[i]);
+        engine->goals.items[i] = yard_cell_on(cells[i], floors ? floors[i] : 0);
     item->query.goal.cells = engine->goals.items;
     return true;
 }
@@ -60,24 +63,58 @@ static bool set_goal_positions(pathyard_engine *engine, const pathyard_query *gi
                                const yard_option_table *table, yard_path_item *item)
 {
     yard_goal_fields *fields = &item->fields;
-    fields->has_to_any |= given->to_any_positions != NULL;
-    fields->has_away_from |= given->threat_positions != NULL;
+    fields->has_to_any |= given->to_any_positions || given->to_any_3d;
+    fields->has_away_from |= given->threat_positions || given->threats_3d;
     fields->has_to &= !fields->has_to_any && !fields->has_away_from;
-    if (fields->has_away_from && !given->threat_positions)
-        return yard_handle_fail(engine, "bad_request: threat_positions: it is NULL");
+    const bool has_heights = engine->job.units.up;
+    if (fields->has_away_from && !given->threat_positions && !given->threats_3d)
+        return yard_handle_fail(engine, "bad_request: %s: it is NULL",
+                                has_heights ? "threats_3d" : "threat_positions");
     if (fields->has_away_from)
-        return yard_handle_set_positions(engine, yard_table_row(table, "away_from"), item,
-                                         given->threat_positions, given->threat_count);
+        return yard_handle_place(engine, yard_table_row(table, "away_from"), item,
+                                 (yard_typed_positions){given->threat_positions,
+                                                        given->threat_floors, given->threats_3d,
+                                                        given->threat_count});
     if (fields->has_to_any)
-        return yard_handle_set_positions(engine, yard_table_row(table, "to_any"), item,
-                                         given->to_any_positions, given->to_any_count);
-    return !fields->has_to || yard_handle_set_positions(engine, yard_table_row(table, "to"), item,
-                                                        &given->to_position, 1);
+        return yard_handle_place(engine, yard_table_row(table, "to_any"), item,
+                                 (yard_typed_positions){given->to_any_positions,
+                                                        given->to_any_floors, given->to_any_3d,
+                                                        given->to_any_count});
+    if (fields->has_to && has_heights && !given->to_3d)
+        return yard_handle_fail(engine, "bad_request: to_3d: it is NULL");
+    return !fields->has_to ||
+           yard_handle_place(
+               engine, yard_table_row(table, "to"), item,
+               (yard_typed_positions){&given->to_position, &given->to_floor, given->to_3d, 1});
+}
+
+/* Why the query's floors and heights do not suit the world, or NULL. None is ever assumed. */
+static const char *misfit_of(const yard_job *job, const pathyard_query *given)
+{
+    const bool has_floors = given->has_floors || given->from_floor || given->to_floor ||
+                            given->away_from_floor || given->to_any_floors || given->threat_floors;
+    if (yard_job_units(job) && job->units.up)
+        return !given->from_3d           ? "from_3d: it is NULL, and the world has heights"
+               : given->to_any_positions ? "to_any_positions: a world with heights takes to_any_3d"
+               : given->threat_positions ? "threat_positions: a world with heights takes threats_3d"
+               : has_floors              ? "floors: a position with a height has none"
+                                         : NULL;
+    if (given->from_3d || given->to_3d || given->to_any_3d || given->threats_3d)
+        return "from_3d and the like need world coordinates, and a world with heights";
+    if (yard_snapshot_floors(job->world.snapshot) == 1)
+        return NULL;
+    return !has_floors ? "has_floors: the world has several floors, and the query gives none"
+           : given->to_any_count && !given->to_any_floors ? "to_any_floors: it is NULL"
+           : given->threat_count && !given->threat_floors ? "threat_floors: it is NULL"
+                                                          : NULL;
 }
 
 static bool convert(pathyard_engine *engine, const pathyard_query *given,
                     yard_path_request *request, yard_path_item *item)
 {
+    const char *misfit = misfit_of(&engine->job, given);
+    if (misfit)
+        return yard_handle_fail(engine, "bad_request: %s", misfit);
     if (!yard_job_units(&engine->job))
         return copy_goal_cells(engine, given, item);
     if (given->to_any)
@@ -93,10 +130,42 @@ static bool convert(pathyard_engine *engine, const pathyard_query *given,
         return false;
     item->query = request->common;
     table = yard_table_row(table, "queries")->items;
-    return yard_handle_set_positions(engine, yard_table_row(table, "from"), item,
-                                     &given->from_position, 1) &&
+    return yard_handle_place(engine, yard_table_row(table, "from"), item,
+                             (yard_typed_positions){&given->from_position, &given->from_floor,
+                                                    given->from_3d, 1}) &&
            set_goal_positions(engine, given, table, item) &&
            yard_handle_convert(engine, table, item);
+}
+
+/* Keeps its floor or its height at `index`, if the answer has those, and gives the rest. */
+static pathyard_point keep_position(pathyard_engine *engine, size_t index,
+                                    yard_world_position position)
+{
+    if (engine->answer.points_3d) {
+        double numbers[3];
+        yard_position_numbers(engine->job.units.up, position, numbers);
+        engine->points_3d.items[index] = (pathyard_point_3d){numbers[0], numbers[1], numbers[2]};
+    } else if (engine->answer.floors) {
+        engine->floors.items[index] = (int32_t)position.level;
+    }
+    return yard_point_out(position.point);
+}
+
+static bool reserve_third_numbers(pathyard_engine *engine, size_t points, size_t breaches)
+{
+    pathyard_answer *answer = &engine->answer;
+    if (yard_job_units(&engine->job) && engine->job.units.up) {
+        if (!YARD_RESERVE(engine->points_3d, points + breaches + 1))
+            return false;
+        answer->points_3d = engine->points_3d.items;
+        answer->breaches_3d = answer->points_3d + points;
+    } else if (yard_snapshot_floors(engine->job.world.snapshot) > 1) {
+        if (!YARD_RESERVE(engine->floors, points + breaches + 1))
+            return false;
+        answer->floors = engine->floors.items;
+        answer->breach_floors = answer->floors + points;
+    }
+    return true;
 }
 
 static bool keep_route(pathyard_engine *engine, const yard_route *route)
@@ -106,18 +175,6 @@ static bool keep_route(pathyard_engine *engine, const yard_route *route)
         !YARD_RESERVE(engine->links, path->link_count) ||
         !YARD_RESERVE(engine->breaches, path->breach_count))
         return yard_handle_fail(engine, "overloaded: out of memory");
-    for (size_t i = 0; i < route->count; i++)
-        engine->points.items[i] = yard_point_out(yard_route_point(route, i).point);
-    for (size_t i = 0; i < path->link_count; i++)
-        engine->links.items[i] =
-            (pathyard_link){path->links[i].name, yard_route_link_start(route, i)};
-    for (size_t i = 0; i < path->breach_count; i++) {
-        yard_breach breach = path->breaches[i];
-        const yard_world_units *world = yard_job_units(&engine->job);
-        yard_point at = world ? yard_cell_to_world(world, breach.at).point
-                              : (yard_point){breach.at.x, breach.at.y};
-        engine->breaches.items[i] = (pathyard_breach){breach.name, yard_point_out(at)};
-    }
     engine->answer =
         (pathyard_answer){.status = path->is_partial ? PATHYARD_PARTIAL : PATHYARD_FOUND,
                           .cost = yard_length_to_world(yard_job_units(&engine->job), path->cost),
@@ -128,6 +185,22 @@ static bool keep_route(pathyard_engine *engine, const yard_route *route)
                           .link_count = path->link_count,
                           .breaches = engine->breaches.items,
                           .breach_count = path->breach_count};
+    if (!reserve_third_numbers(engine, route->count, path->breach_count))
+        return yard_handle_fail(engine, "overloaded: out of memory");
+    for (size_t i = 0; i < route->count; i++)
+        engine->points.items[i] = keep_position(engine, i, yard_route_point(route, i));
+    for (size_t i = 0; i < path->link_count; i++)
+        engine->links.items[i] =
+            (pathyard_link){path->links[i].name, yard_route_link_start(route, i)};
+    for (size_t i = 0; i < path->breach_count; i++) {
+        yard_breach breach = path->breaches[i];
+        const yard_world_units *world = yard_job_units(&engine->job);
+        const yard_world_position at =
+            world ? yard_cell_to_world(world, breach.at)
+                  : (yard_world_position){{breach.at.x, breach.at.y}, breach.at.floor};
+        engine->breaches.items[i] =
+            (pathyard_breach){breach.name, keep_position(engine, route->count + i, at)};
+    }
     return true;
 }
 

@@ -28,6 +28,13 @@ static inline size_t yard_items_to_copy(const void *items, size_t count, size_t 
     return items && count <= max ? count : 0;
 }
 
+/* Any floor that no world has is out of bounds, as in JSON. */
+static inline yard_absolute_cell yard_cell_on(pathyard_cell cell, int32_t floor)
+{
+    return (yard_absolute_cell){cell.x, cell.y,
+                                floor >= 0 && floor < YARD_MAX_FLOORS ? floor : YARD_MAX_FLOORS};
+}
+
 static inline yard_absolute_cell yard_cell_in(pathyard_cell cell)
 {
     return (yard_absolute_cell){cell.x, cell.y, 0};

@@ -70,9 +70,20 @@ bool yard_handle_convert(pathyard_engine *engine, const yard_option_table *table
     return true;
 }
 
-bool yard_handle_set_positions(pathyard_engine *engine, const yard_option_row *row, void *target,
-                               const pathyard_point *positions, size_t count)
+static yard_world_position position_at(yard_up up, yard_typed_positions given, size_t index)
 {
+    if (!given.points_3d)
+        return (yard_world_position){yard_point_in(given.points[index]),
+                                     given.floors ? given.floors[index] : 0};
+    const pathyard_point_3d point = given.points_3d[index];
+    return yard_position_of_numbers(up, (double[]){point.x, point.y, point.z});
+}
+
+bool yard_handle_place(pathyard_engine *engine, const yard_option_row *row, void *target,
+                       yard_typed_positions given)
+{
+    const size_t count = given.count;
+    const yard_up up = engine->job.units.up;
     if (row->given.size)
         *(bool *)yard_member_of(target, row->given) = true;
     if (!row->count.size && count != 1)
@@ -80,15 +91,14 @@ bool yard_handle_set_positions(pathyard_engine *engine, const yard_option_row *r
     if (row->count.size) {
         /* The table's check refuses a list that is too long or NULL, before it reads any. */
         *(size_t *)yard_member_of(target, row->count) = count;
-        if (!positions || (double)count > row->max)
+        if ((!given.points && !given.points_3d) || (double)count > row->max)
             return true;
         if (!allocate_list(engine, target, row->value, count, sizeof(yard_absolute_cell)) ||
             !allocate_list(engine, target, row->point, count, sizeof(yard_absolute_point)))
             return false;
     }
     for (size_t i = 0; i < count; i++)
-        if (!yard_row_set_position(row, &engine->job.units, target, i,
-                                   (yard_world_position){yard_point_in(positions[i]), 0}))
+        if (!yard_row_set_position(row, &engine->job.units, target, i, position_at(up, given, i)))
             return yard_handle_fail(engine, "overloaded: out of memory");
     return true;
 }

@@ -11,6 +11,24 @@ void yard_handle_defaults(pathyard_engine *engine, const yard_option_table *tabl
 /* Converts the lengths and points of the table's own rows. */
 bool yard_handle_convert(pathyard_engine *engine, const yard_option_table *table, void *target);
 
-/* Sets the row of a cell, or of `count` cells, from positions. In world coordinates only. */
-bool yard_handle_set_positions(pathyard_engine *engine, const yard_option_row *row, void *target,
-                               const pathyard_point *positions, size_t count);
+/* A caller's positions: points, with floors unless they are all on floor 0, or else points that
+ * have heights. */
+typedef struct {
+    const pathyard_point *points;
+    const int32_t *floors;
+    const pathyard_point_3d *points_3d;
+    size_t count;
+} yard_typed_positions;
+
+/* Sets the row of a cell, or of a list of cells. In world coordinates only. */
+bool yard_handle_place(pathyard_engine *engine, const yard_option_row *row, void *target,
+                       yard_typed_positions given);
+
+/* The same for positions on floor 0. */
+static inline bool yard_handle_set_positions(pathyard_engine *engine, const yard_option_row *row,
+                                             void *target, const pathyard_point *positions,
+                                             size_t count)
+{
+    return yard_handle_place(engine, row, target,
+                             (yard_typed_positions){.points = positions, .count = count});
+}

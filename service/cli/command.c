@@ -6,13 +6,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-const yard_command *const yard_commands[] = {
-    &yard_command_serve,         &yard_command_demo,       &yard_command_load, &yard_command_info,
-    &yard_command_path,          &yard_command_reach,      &yard_command_field,
-    &yard_command_send_requests, &yard_command_stress,     &yard_command_status,
-    &yard_command_save,          &yard_command_restore,    &yard_command_export,
-    &yard_command_dead,          &yard_command_skip,       &yard_command_force,
-    &yard_command_manual,        &yard_command_completion, NULL};
+const yard_command *const yard_commands[] = {&yard_command_serve,
+                                             &yard_command_demo,
+                                             &yard_command_load,
+                                             &yard_command_info,
+                                             &yard_command_path,
+                                             &yard_command_reach,
+                                             &yard_command_field,
+                                             &yard_command_send_requests,
+                                             &yard_command_stress,
+                                             &yard_command_status,
+                                             &yard_command_save,
+                                             &yard_command_restore,
+                                             &yard_command_export,
+                                             &yard_command_dead,
+                                             &yard_command_skip,
+                                             &yard_command_force,
+                                             &yard_command_manual,
+                                             &yard_command_completion,
+                                             NULL};
 
 static void add_option(yard_option_list *list, yard_option option)
 {

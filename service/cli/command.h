@@ -52,11 +52,11 @@ typedef struct yard_command {
 #define YARD_CLIENT_FLAGS 4
 #define YARD_ALL_FLAGS SIZE_MAX
 
-extern const yard_command yard_command_serve, yard_command_demo, yard_command_load, yard_command_info,
-    yard_command_path, yard_command_reach, yard_command_field, yard_command_status,
-    yard_command_save, yard_command_restore, yard_command_export, yard_command_dead,
-    yard_command_skip, yard_command_force, yard_command_send_requests, yard_command_stress,
-    yard_command_manual, yard_command_completion;
+extern const yard_command yard_command_serve, yard_command_demo, yard_command_load,
+    yard_command_info, yard_command_path, yard_command_reach, yard_command_field,
+    yard_command_status, yard_command_save, yard_command_restore, yard_command_export,
+    yard_command_dead, yard_command_skip, yard_command_force, yard_command_send_requests,
+    yard_command_stress, yard_command_manual, yard_command_completion;
 
 /* In the order of the help. It ends with NULL. */
 extern const yard_command *const yard_commands[];

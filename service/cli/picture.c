@@ -26,11 +26,11 @@ typedef struct {
     const yard_scene *scene;
     const yard_colour *colours;
     yard_canvas canvas;
-    double scale;        /* pixels for each cell */
-    int32_t columns;     /* of floors */
-    int32_t dot;         /* pixels for each dot of a letter; 0 if there are no labels */
-    yard_rect panel;     /* that of the first floor */
-    yard_cell pitch;     /* from one panel to the next */
+    double scale;    /* pixels for each cell */
+    int32_t columns; /* of floors */
+    int32_t dot;     /* pixels for each dot of a letter; 0 if there are no labels */
+    yard_rect panel; /* that of the first floor */
+    yard_cell pitch; /* from one panel to the next */
 } picture;
 
 /* The number of columns in which the floors best fill a sheet of 3 by 2. */
@@ -40,7 +40,8 @@ static int32_t columns_for(const yard_scene *scene)
     double least = INFINITY;
     for (int32_t columns = 1; columns <= scene->floor_count; columns++) {
         const int32_t rows = (scene->floor_count + columns - 1) / columns;
-        const double side = fmax(2.0 * columns * scene->area.width, 3.0 * rows * scene->area.height);
+        const double side =
+            fmax(2.0 * columns * scene->area.width, 3.0 * rows * scene->area.height);
         best = side < least ? columns : best;
         least = fmin(side, least);
     }
@@ -55,14 +56,16 @@ static void lay_out(picture *sheet)
     sheet->columns = columns_for(scene);
     const int32_t rows = (scene->floor_count + sheet->columns - 1) / sheet->columns;
     const int32_t longer = yard_max(sheet->columns * scene->area.width, rows * scene->area.height);
-    sheet->scale = yard_max(1, has_labels ? yard_min(LARGEST_SHEET_SCALE, WANTED_SHEET_PIXELS / longer)
-                                          : yard_min(LARGEST_SCALE, WANTED_PIXELS / longer));
+    sheet->scale =
+        yard_max(1, has_labels ? yard_min(LARGEST_SHEET_SCALE, WANTED_SHEET_PIXELS / longer)
+                               : yard_min(LARGEST_SCALE, WANTED_PIXELS / longer));
     sheet->scale = fmin(sheet->scale, (double)MOST_SHEET_PIXELS / longer);
     sheet->dot = has_labels ? yard_max(2, (int32_t)(sheet->scale * longer / PIXELS_PER_DOT)) : 0;
     const int32_t margin = MARGIN_DOTS * sheet->dot;
     const int32_t label = LABEL_DOTS * sheet->dot;
-    sheet->panel = (yard_rect){margin, margin + label, (int32_t)ceil(scene->area.width * sheet->scale),
-                               (int32_t)ceil(scene->area.height * sheet->scale)};
+    sheet->panel =
+        (yard_rect){margin, margin + label, (int32_t)ceil(scene->area.width * sheet->scale),
+                    (int32_t)ceil(scene->area.height * sheet->scale)};
     const int32_t text = (int32_t)sizeof "# UP # DOWN" * YARD_LETTER_WIDTH * sheet->dot;
     sheet->pitch = (yard_cell){yard_max(sheet->panel.width, text) + margin,
                                label + sheet->panel.height + margin};
@@ -106,10 +109,13 @@ static void draw_stroke(const picture *sheet, yard_stroke stroke)
         if (stroke.kind == YARD_LINK_STROKE && i / DASH_PIXELS % 2)
             continue;
         const yard_rect dot = {
-            panel.x + (int32_t)(sheet->scale * (stroke.from.x + change.x * i / steps)) - thickness / 2,
-            panel.y + (int32_t)(sheet->scale * (stroke.from.y + change.y * i / steps)) - thickness / 2,
+            panel.x + (int32_t)(sheet->scale * (stroke.from.x + change.x * i / steps)) -
+                thickness / 2,
+            panel.y + (int32_t)(sheet->scale * (stroke.from.y + change.y * i / steps)) -
+                thickness / 2,
             thickness, thickness};
-        yard_canvas_fill(&sheet->canvas, yard_rect_overlap(dot, panel), stroke_colours[stroke.kind]);
+        yard_canvas_fill(&sheet->canvas, yard_rect_overlap(dot, panel),
+                         stroke_colours[stroke.kind]);
     }
 }
 
@@ -147,7 +153,8 @@ static void draw_labels(const picture *sheet)
         yard_canvas_write(canvas, (yard_cell){panel.x, panel.y - (YARD_LETTER_HEIGHT + 2) * dot},
                           dot, label, ink);
     }
-    const yard_cell key = {sheet->panel.x, canvas->height - sheet->panel.x - YARD_LETTER_HEIGHT * dot};
+    const yard_cell key = {sheet->panel.x,
+                           canvas->height - sheet->panel.x - YARD_LETTER_HEIGHT * dot};
     yard_canvas_write(canvas, key, dot, "# UP", stroke_colours[YARD_UP_STROKE]);
     yard_canvas_write(canvas, key, dot, "     # DOWN", stroke_colours[YARD_DOWN_STROKE]);
 }

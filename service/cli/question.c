@@ -46,10 +46,10 @@ static json_t *numbers_in(const yard_question *question, const char *text, size_
 
 json_t *yard_question_cell(const yard_question *question, const char *text)
 {
-    json_t *cell = numbers_in(question, text, 2, 3,
-                              yard_question_is_in_world(question)
-                                  ? "a position as X,Y or X,Y,FLOOR or X,Y,Z"
-                                  : "a cell as X,Y or X,Y,FLOOR");
+    json_t *cell =
+        numbers_in(question, text, 2, 3,
+                   yard_question_is_in_world(question) ? "a position as X,Y or X,Y,FLOOR or X,Y,Z"
+                                                       : "a cell as X,Y or X,Y,FLOOR");
     /* A floor is an integer in any coordinates. */
     const double third = json_real_value(json_array_get(cell, 2));
     if (json_is_real(json_array_get(cell, 2)) && third == floor(third) && fabs(third) < INT32_MAX)
@@ -240,7 +240,8 @@ int yard_question_run(const yard_call *call, json_t *(*make_job)(const yard_ques
     }
     yard_question question = {call, map ? "map" : call->words[0], call->words + world_words,
                               .cell_count = call->word_count - world_words};
-    json_t *job = question.job = yard_call_floor(call, &question.floor) ? make_job(&question) : NULL;
+    json_t *job = question.job =
+        yard_call_floor(call, &question.floor) ? make_job(&question) : NULL;
     int status = YARD_EXIT_USAGE;
     if (job && yard_check_map_flags(call, map)) {
         bool is_open = map ? yard_session_open_map(&question.session, call, question.world)

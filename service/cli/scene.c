@@ -25,10 +25,10 @@ static bool read_layout(yard_scene *scene, const json_t *info)
 {
     const json_t *origin = json_object_get(info, "origin");
     const yard_view *view = &scene->view;
-    scene->area = view->region ? *view->region
-                               : (yard_rect){yard_integer_at(origin, 0), yard_integer_at(origin, 1),
-                                             yard_integer_in(info, "width"),
-                                             yard_integer_in(info, "height")};
+    scene->area =
+        view->region ? *view->region
+                     : (yard_rect){yard_integer_at(origin, 0), yard_integer_at(origin, 1),
+                                   yard_integer_in(info, "width"), yard_integer_in(info, "height")};
     scene->area.width = yard_max(1, yard_min(scene->area.width, YARD_MAX_SIDE));
     scene->area.height = yard_max(1, yard_min(scene->area.height, YARD_MAX_SIDE));
     scene->grid = yard_grid_in(info);

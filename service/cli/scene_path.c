@@ -30,11 +30,11 @@ static vertex vertex_of(const yard_scene *scene, const json_t *list, yard_path_f
     const yard_up up = form == YARD_PATH_OF_POSITIONS ? scene->up : YARD_NO_HEIGHTS;
     const yard_world_position position = yard_position_of_numbers(
         up, (double[]){pair.x, pair.y, json_number_value(json_array_get(list, 2))});
-    return (vertex){form == YARD_PATH_OF_CELLS ? yard_plane_centre(scene->grid, yard_cell_under(pair))
-                    : form == YARD_PATH_OF_POINTS
-                        ? pair
-                        : yard_frame_to_plane(scene->frame, position.point),
-                    up ? 0 : (int32_t)position.level, .height = position.level, .miss = INFINITY};
+    return (vertex){
+        form == YARD_PATH_OF_CELLS    ? yard_plane_centre(scene->grid, yard_cell_under(pair))
+        : form == YARD_PATH_OF_POINTS ? pair
+                                      : yard_frame_to_plane(scene->frame, position.point),
+        up ? 0 : (int32_t)position.level, .height = position.level, .miss = INFINITY};
 }
 
 static bool push(polyline *line, vertex next)
@@ -46,12 +46,14 @@ static bool push(polyline *line, vertex next)
 static bool divide_leg(polyline *line, vertex next)
 {
     const vertex from = line->items[line->count - 1];
-    const int pieces = (int)ceil(2 * fmin(yard_distance(from.point, next.point), 2 * YARD_MAX_SIDE));
+    const int pieces =
+        (int)ceil(2 * fmin(yard_distance(from.point, next.point), 2 * YARD_MAX_SIDE));
     bool ok = true;
     for (int i = 1; ok && i < pieces; i++) {
         const double share = (double)i / pieces;
         vertex between = from;
-        between.point = yard_point_plus(from.point, yard_point_minus(next.point, from.point), share);
+        between.point =
+            yard_point_plus(from.point, yard_point_minus(next.point, from.point), share);
         between.height += (next.height - from.height) * share;
         ok = push(line, between);
     }
@@ -94,7 +96,8 @@ static double height_in(const json_t *terrain, yard_cell cell)
     const yard_rect region = yard_region_in(terrain);
     if (!yard_rect_holds(region, cell))
         return NAN;
-    const json_t *runs = json_array_get(json_object_get(terrain, "rows"), (size_t)(cell.y - region.y));
+    const json_t *runs =
+        json_array_get(json_object_get(terrain, "rows"), (size_t)(cell.y - region.y));
     size_t run = 0;
     for (int32_t x = region.x;
          run < json_array_size(runs) && (x += yard_integer_at(runs, run + 1)) <= cell.x;)
@@ -114,10 +117,10 @@ static bool find_floors(const yard_scene *scene, polyline *line)
         most = (yard_cell){yard_max(most.x, cell.x), yard_max(most.y, cell.y)};
     }
     for (int32_t floor = 0; floor < scene->world_floors; floor++) {
-        json_auto_t *terrain = yard_scene_ask(
-            scene, json_pack("{s:s,s:b,s:i,s:[iiii]}", "op", "terrain", "heights", true, "floor",
-                             floor, "region", least.x, least.y, most.x - least.x + 1,
-                             most.y - least.y + 1));
+        json_auto_t *terrain =
+            yard_scene_ask(scene, json_pack("{s:s,s:b,s:i,s:[iiii]}", "op", "terrain", "heights",
+                                            true, "floor", floor, "region", least.x, least.y,
+                                            most.x - least.x + 1, most.y - least.y + 1));
         if (!terrain)
             return false;
         for (vertex *at = line->items; at < line->items + line->count; at++) {

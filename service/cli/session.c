@@ -72,6 +72,14 @@ json_t *yard_session_rehearse(yard_session *session, const char *world, const ya
     return open_engine(session) ? yard_session_create_world(session, world, map, false) : NULL;
 }
 
+bool yard_check_map_request(const yard_map *map, const char *world)
+{
+    yard_session session;
+    json_auto_t *reply = yard_session_rehearse(&session, world, map);
+    yard_session_close(&session);
+    return reply != NULL;
+}
+
 bool yard_session_open_map(yard_session *session, const yard_call *call, const char *world)
 {
     *session = (yard_session){0};

@@ -34,6 +34,9 @@ size_t yard_session_partition_of(const yard_session *session, const char *world)
  * with the default limits. As yard_session_ask. */
 json_t *yard_session_rehearse(yard_session *session, const char *world, const yard_map *map);
 
+/* Whether that succeeds. */
+bool yard_check_map_request(const yard_map *map, const char *world);
+
 /* The call's --map, read by its flags, becomes a world of this name. */
 bool yard_session_open_map(yard_session *session, const yard_call *call, const char *world);
 

@@ -44,6 +44,9 @@ static bool put_cell(yard_job *job, size_t item, yard_searcher *searcher, yard_t
         return yard_job_put_status(job, status, out);
     yard_begin_result(out, YARD_ANSWER_OK);
     yard_add_cell(out, "cell", cell);
+    /* A position with a height does not show it, and a stored field is asked for by it. */
+    if (out->has_floors && out->world && out->world->up)
+        yard_add_integer(out, "floor", cell.floor);
     yard_end_object(out);
     return true;
 }

@@ -172,6 +172,8 @@ static void put_links(const yard_job *job, const yard_field *field, yard_text *o
         yard_add_string(out, "name", link.name);
         yard_add_cell(out, "at", link.from);
         yard_add_cell(out, "to", link.to);
+        if (out->has_floors && out->world)
+            yard_add_numbers(out, "floors", (double[]){link.from.floor, link.to.floor}, 2);
         yard_end_object(out);
     }
     if (count > 0)

@@ -148,6 +148,11 @@ static void put_success(yard_job *job)
     if (job->world.snapshot && reply->world)
         yard_add_string(reply, "coordinates", "world");
     if (job->op->list_name) {
+        /* These say what a third number means. */
+        if (reply->has_floors)
+            yard_add_integer(reply, "floors", yard_snapshot_floors(job->world.snapshot));
+        if (reply->world && reply->world->up)
+            yard_add_string(reply, "up", reply->world->up == YARD_UP_Z ? "z" : "y");
         yard_begin_array(reply, job->op->list_name);
         for (size_t slice = 0; slice < job->slice_count; slice++) {
             yard_add_json(reply, NULL, yard_text_bytes(&job->slices[slice]));

@@ -21,6 +21,10 @@ typedef struct {
     pathyard_point from, to;
 } pathyard_world_trip;
 
+typedef struct {
+    pathyard_point_3d from, to;
+} pathyard_trip_3d;
+
 /* Start this and pathyard_request from zeros: 0 or NULL means the default. Releases add fields at
  * their ends, which is why the inline functions below pass on their sizes. */
 typedef struct {
@@ -48,6 +52,12 @@ typedef struct {
     /* In place of `trips` or `goals`. Either puts the whole job in world coordinates. */
     const pathyard_world_trip *world_trips;
     const pathyard_point *world_goals;
+    /* For any of those four lists: one for each goal, or the start's and the end's for each trip.
+     * Without them, a world that has several floors fails the request. */
+    const int32_t *floors;
+    /* In place of all that, for a world that has heights. Either means world coordinates too. */
+    const pathyard_trip_3d *trips_3d;
+    const pathyard_point_3d *goals_3d;
 } pathyard_request;
 
 typedef enum {
@@ -72,6 +82,17 @@ typedef struct {
     pathyard_point heading;
     double cost;
 } pathyard_world_flow;
+
+/* The same two in a world of several floors. `next_floor` is that of `next`. */
+typedef struct {
+    pathyard_flow flow;
+    int32_t next_floor;
+} pathyard_floor_flow;
+
+typedef struct {
+    pathyard_world_flow flow;
+    int32_t next_floor;
+} pathyard_world_floor_flow;
 
 pathyard_client *pathyard_open_sized(const pathyard_options *options, size_t size,
                                      const char **why);
@@ -138,11 +159,27 @@ const pathyard_answer *pathyard_result_answer(const pathyard_result *result, siz
 /* Accepts NULL. */
 void pathyard_result_free(pathyard_result *result);
 
-/* What a unit on this cell of the world should do. With a NULL field, every cell is outside. */
+/* What a unit on this cell of the world should do. With a NULL field, every cell is outside, as it
+ * is in a world of several floors: use pathyard_field_sample_on there. */
 pathyard_flow pathyard_field_sample(const pathyard_field *field, pathyard_cell cell);
 
 /* The same for a unit with its centre at a position, in a field asked for in world coordinates. */
 pathyard_world_flow pathyard_field_sample_at(const pathyard_field *field, pathyard_point position);
+
+/* A field holds one floor, the job's `floor`; cells of the others are outside it. A unit that goes
+ * to another floor goes on in the field of that floor. Positions are as seen from above. */
+int32_t pathyard_field_floor(const pathyard_field *field);
+pathyard_floor_flow pathyard_field_sample_on(const pathyard_field *field, pathyard_cell cell,
+                                             int32_t floor);
+pathyard_world_floor_flow pathyard_field_sample_at_on(const pathyard_field *field,
+                                                      pathyard_point position, int32_t floor);
+
+/* For `heading` and `cost` fields, which have no next cell: the floor of a unit after it moves from
+ * a cell of the field to one beside it, or between positions in two such cells. */
+int32_t pathyard_field_floor_after(const pathyard_field *field, pathyard_cell from,
+                                   pathyard_cell to);
+int32_t pathyard_field_floor_after_at(const pathyard_field *field, pathyard_point from,
+                                      pathyard_point to);
 
 #ifdef __cplusplus
 }

@@ -84,6 +84,14 @@ typedef struct {
     pathyard_point from_position, to_position;
     const pathyard_point *to_any_positions; /* `to_any_count` of them */
     const pathyard_point *threat_positions; /* `threat_count` of them, even for one */
+    /* A world that has several floors refuses a query that gives none. */
+    bool has_floors; /* needed only if they are all 0 */
+    int32_t from_floor, to_floor, away_from_floor;
+    const int32_t *to_any_floors, *threat_floors; /* one for each; required with those lists */
+    /* In world coordinates, a world that has heights takes these in place of positions and floors.
+     */
+    const pathyard_point_3d *from_3d, *to_3d;
+    const pathyard_point_3d *to_any_3d, *threats_3d;
 } pathyard_query;
 
 const pathyard_answer *pathyard_engine_path_sized(pathyard_engine *engine,

@@ -17,6 +17,11 @@ typedef struct {
     double x, y;
 } pathyard_point;
 
+/* A position in the game's units and axes, in a world that has heights. */
+typedef struct {
+    double x, y, z;
+} pathyard_point_3d;
+
 typedef enum {
     PATHYARD_OTHER_STATUS, /* one that is newer than this library */
     PATHYARD_OK,
@@ -58,6 +63,14 @@ typedef struct {
     pathyard_point position;     /* in place of `cell`, in world coordinates */
     const pathyard_breach *breaches;
     size_t breach_count;
+    /* If the world has several floors: one for each point and each breach, and that of `cell` or
+     * `position`. A unit is on the floor of the last point that it passed. */
+    const int32_t *floors, *breach_floors;
+    int32_t floor;
+    /* In world coordinates, if the world has heights. The lists of floors are then NULL, only
+     * `nearest` and `random` give `floor`, and the points above are as seen from above. */
+    const pathyard_point_3d *points_3d, *breaches_3d;
+    pathyard_point_3d position_3d;
 } pathyard_answer;
 
 #endif

@@ -23,8 +23,7 @@ static json_t *field_job(const yard_question *question)
     if ((question->cell_count == 0) != yard_question_has_goal_flag(question))
         misuse = "expected a world or --map FILE, and at least one goal or else --to-area or "
                  "--away-from";
-    else if (yard_call_option(call, "at") &&
-             yard_call_draws(call))
+    else if (yard_call_option(call, "at") && yard_call_draws(call))
         misuse = "--at stores no field to draw";
     else if (yard_call_option(call, "at") && question->floor != YARD_ALL_FLOORS)
         misuse = "--floor is that of a stored field; give each --at as X,Y,FLOOR";
@@ -87,7 +86,8 @@ static void print_summary(const yard_question *question, const fetched_field *fi
 static bool keep_floor(fetched_field *field, int32_t floor, char *bytes, size_t size)
 {
     const size_t wanted = yard_rect_area(field->scene.area) * yard_field_cell_bytes(field->format);
-    const bool ok = bytes && (size == wanted || !yard_complain("the stored field has the wrong size"));
+    const bool ok =
+        bytes && (size == wanted || !yard_complain("the stored field has the wrong size"));
     if (ok)
         memcpy(field->bytes + (size_t)(floor - field->scene.first_floor) * size, bytes, size);
     free(bytes);

@@ -28,7 +28,8 @@ static void print_names(const json_t *info, const char *kind)
 
 static void print_info(const json_t *info)
 {
-    static const char *const kinds[] = {"profiles", "areas", "links", "fences", "ramps", "inactive"};
+    static const char *const kinds[] = {"profiles", "areas", "links",
+                                        "fences",   "ramps", "inactive"};
     const pathyard_cell origin = yard_cell_in(json_object_get(info, "origin"));
     const int32_t floors = yard_max(1, yard_integer_in(info, "floors"));
     const yard_frame frame = yard_frame_in(info);

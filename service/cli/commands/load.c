@@ -87,7 +87,7 @@ const yard_command yard_command_load = {
                                      {"dry-run", NULL,
                                       "only check the file and say what it holds; needs no Redis"},
                                      {"json", NULL, "with --dry-run, print the request"},
-YARD_DRAWING_OPTIONS("world"),
+                                     YARD_DRAWING_OPTIONS("world"),
                                      YARD_TIMEOUT_OPTION,
                                      YARD_MAP_OPTIONS,
                                      {0}},

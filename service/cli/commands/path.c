@@ -21,7 +21,10 @@ static void print_result(const json_t *result)
     for (size_t i = 0; i < json_array_size(points); i++) {
         const json_t *point = json_array_get(points, i);
         for (size_t axis = 0; axis < json_array_size(point); axis++)
-            printf("%c%.15g", axis ? ',' : i ? ' ' : '\n',
+            printf("%c%.15g",
+                   axis ? ','
+                   : i  ? ' '
+                        : '\n',
                    json_number_value(json_array_get(point, axis)));
     }
     const json_t *links = json_object_get(result, "links");
@@ -120,9 +123,7 @@ const yard_command yard_command_path = {
     .min_words = 1,
     .max_words = SIZE_MAX,
     .list_first_options = list_path_flags,
-    .options = (const yard_option[]){YARD_DRAWING_OPTIONS("path"),
-                                     YARD_QUESTION_OPTIONS,
-                                     {0}},
+    .options = (const yard_option[]){YARD_DRAWING_OPTIONS("path"), YARD_QUESTION_OPTIONS, {0}},
     .setting_flags = YARD_CLIENT_FLAGS,
     .run = ask,
 };
