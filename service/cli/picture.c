@@ -90,9 +90,9 @@ static yard_colour colour_at(const picture *sheet, size_t cell)
         return ink;
     if (sheet->colours)
         return sheet->colours[cell];
-    uint8_t shade = (uint8_t)(245 - 18 * fmin(log2(scene->costs[cell]), 8));
     /* Labelled floors lie on white paper, from which their ground must differ. */
-    shade -= sheet->dot ? 20 : 0;
+    const int lightest = sheet->dot ? 225 : 245;
+    const uint8_t shade = (uint8_t)(lightest - 18 * fmin(log2(scene->costs[cell]), 8));
     return (yard_colour){shade, shade, shade};
 }
 

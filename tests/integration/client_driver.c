@@ -30,14 +30,16 @@ static pathyard_cell cell(char **rest)
     return (pathyard_cell){x, (int32_t)number(rest)};
 }
 
+static double real(char **rest)
+{
+    const char *text = word(rest);
+    return text ? strtod(text, NULL) : 0;
+}
+
 static pathyard_point position(char **rest)
 {
-    double numbers[2];
-    for (size_t i = 0; i < 2; i++) {
-        const char *text = word(rest);
-        numbers[i] = text ? strtod(text, NULL) : 0;
-    }
-    return (pathyard_point){numbers[0], numbers[1]};
+    const double x = real(rest);
+    return (pathyard_point){x, real(rest)};
 }
 
 /* op, json, and the positions of one trip, or of one goal for a field. */
@@ -52,6 +54,40 @@ static void submit_in_world(pathyard_client *client, char *rest)
         request.world_goals = &trip.from;
     else
         request.world_trips = &trip;
+    printf("%" PRIu64, pathyard_submit(client, &request));
+}
+
+/* op, json, "cells", "world" or "3d", and the three numbers of each end of one trip, or of one goal
+ * for a field. */
+static void submit_on_floors(pathyard_client *client, char *rest)
+{
+    pathyard_request request = {.user = client, .world = "w", .count = 1};
+    request.op = word(&rest);
+    request.json = word(&rest);
+    const char *form = strsep(&rest, "\t");
+    pathyard_point_3d ends[2];
+    for (size_t i = 0; i < 2; i++) {
+        const pathyard_point pair = position(&rest);
+        ends[i] = (pathyard_point_3d){pair.x, pair.y, real(&rest)};
+    }
+    const pathyard_trip_3d in_3d = {ends[0], ends[1]};
+    const pathyard_world_trip in_world = {{ends[0].x, ends[0].y}, {ends[1].x, ends[1].y}};
+    const pathyard_trip in_cells = {{(int32_t)ends[0].x, (int32_t)ends[0].y},
+                                    {(int32_t)ends[1].x, (int32_t)ends[1].y}};
+    const int32_t floors[] = {(int32_t)ends[0].z, (int32_t)ends[1].z};
+    const bool is_field = request.op && strcmp(request.op, "field") == 0;
+    request.floors = floors;
+    if (strcmp(form, "3d") == 0) {
+        request.floors = NULL;
+        request.goals_3d = is_field ? &in_3d.from : NULL;
+        request.trips_3d = is_field ? NULL : &in_3d;
+    } else if (strcmp(form, "world") == 0) {
+        request.world_goals = is_field ? &in_world.from : NULL;
+        request.world_trips = is_field ? NULL : &in_world;
+    } else {
+        request.goals = is_field ? &in_cells.from : NULL;
+        request.trips = is_field ? NULL : &in_cells;
+    }
     printf("%" PRIu64, pathyard_submit(client, &request));
 }
 
@@ -90,7 +126,16 @@ static void print_answer(const pathyard_answer *answer)
     printf("],\"links\":[");
     for (size_t i = 0; i < answer->link_count; i++)
         printf("%s[\"%s\",%zu]", i ? "," : "", answer->links[i].name, answer->links[i].at);
-    printf("],\"position\":[%.17g,%.17g]}", answer->position.x, answer->position.y);
+    printf("],\"floor\":%d,\"floors\":[", answer->floor);
+    for (size_t i = 0; answer->floors && i < answer->point_count; i++)
+        printf("%s%d", i ? "," : "", answer->floors[i]);
+    printf("],\"points_3d\":[");
+    for (size_t i = 0; answer->points_3d && i < answer->point_count; i++)
+        printf("%s[%.17g,%.17g,%.17g]", i ? "," : "", answer->points_3d[i].x,
+               answer->points_3d[i].y, answer->points_3d[i].z);
+    printf("],\"position_3d\":[%.17g,%.17g,%.17g]", answer->position_3d.x, answer->position_3d.y,
+           answer->position_3d.z);
+    printf(",\"position\":[%.17g,%.17g]}", answer->position.x, answer->position.y);
 }
 
 static void print_result(const pathyard_client *client, const pathyard_result *result)
@@ -130,6 +175,30 @@ static void sample_at(const pathyard_result *result, char *rest)
                flow.kind, flow.next.x, flow.next.y, flow.heading.x, flow.heading.y, flow.cost);
 }
 
+/* x, y and floor. Prints the kind, and the same three for what is next. */
+static void sample_on(const pathyard_result *result, bool is_in_world, char *rest)
+{
+    const pathyard_field *field = pathyard_result_answer(result, 0)->field;
+    if (is_in_world) {
+        const pathyard_point at = position(&rest);
+        const pathyard_world_floor_flow step =
+            pathyard_field_sample_at_on(field, at, (int32_t)number(&rest));
+        printf("[%d,%.17g,%.17g,%d]", step.flow.kind, step.flow.next.x, step.flow.next.y,
+               step.next_floor);
+        return;
+    }
+    const pathyard_cell at = cell(&rest);
+    const pathyard_floor_flow step = pathyard_field_sample_on(field, at, (int32_t)number(&rest));
+    printf("[%d,%d,%d,%d]", step.flow.kind, step.flow.next.x, step.flow.next.y, step.next_floor);
+}
+
+static void floor_after(const pathyard_result *result, char *rest)
+{
+    const pathyard_point from = position(&rest);
+    printf("%d", pathyard_field_floor_after_at(pathyard_result_answer(result, 0)->field, from,
+                                               position(&rest)));
+}
+
 static void obey(pathyard_client *client, pathyard_result **latest, char *rest)
 {
     const char *command = strsep(&rest, "\t\n");
@@ -146,6 +215,12 @@ static void obey(pathyard_client *client, pathyard_result **latest, char *rest)
         submit_in_world(client, rest);
     } else if (strcmp(command, "sample_at") == 0) {
         sample_at(*latest, rest);
+    } else if (strcmp(command, "submit_on_floors") == 0) {
+        submit_on_floors(client, rest);
+    } else if (strcmp(command, "sample_on") == 0 || strcmp(command, "sample_at_on") == 0) {
+        sample_on(*latest, strcmp(command, "sample_at_on") == 0, rest);
+    } else if (strcmp(command, "floor_after") == 0) {
+        floor_after(*latest, rest);
     } else if (strcmp(command, "cancel") == 0) {
         printf("%d", pathyard_cancel(client, (uint64_t)number(&rest)));
     } else if (strcmp(command, "accept") == 0) {

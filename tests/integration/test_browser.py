@@ -148,6 +148,34 @@ def test_a_shut_gate_is_not_drawn_as_a_wall(server, page, effect, terrain):
     page.wait_for_cell(0, 0, "costs 1" if terrain else "blocked")
 
 
+def test_a_route_goes_from_floor_to_floor(server, page):
+    """Floor 1 is a deck over the right of floor 0, with a ramp along the top row."""
+    client = Client(server.redis)
+    changes = [
+        {"do": "paint", "rect": [0, 0, 4, 9], "floor": 1, "terrain": 0},
+        {"do": "ramp", "name": "stair", "edges": [[[3, 0, 0], [4, 0, 1]]]},
+    ]
+    client.create("house", 9, 9, floors=2, changes=changes)
+    page.wait_for_cell(-200, 0, ",0] costs 1")
+    start = page.cell_under(-200, 0)
+    page.pointer(-200, 0).click().perform()
+    page.choose("floor", "1")
+    page.wait_for_cell(-200, 0, ",1] blocked")
+    goal = page.cell_under(200, 0)
+    page.pointer(200, 0).click().perform()
+    cost = client.cost("house", start, goal)
+    assert cost > client.cost("house", start, goal[:2])
+    page.wait_for("[data-style=fast]", f"{cost:.2f}")
+    for layer in ("field", "yards"):
+        page.changes_with(f"#show-{layer} + span")
+
+    page.find("#tool-wall + span").click()
+    page.pointer(100, -345).click_and_hold().move_by_offset(0, 690).release().perform()
+    page.wait_for("[data-style=fast]", "partial")
+    page.find("#reset").click()
+    page.wait_for("[data-style=fast]", f"{cost:.2f}")
+
+
 def test_a_large_world_pans_and_zooms_and_names_stay_text(server, page):
     client = Client(server.redis)
     client.create("vast", 4096, 4096)

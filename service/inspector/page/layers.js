@@ -4,15 +4,21 @@ import { colourOfCost } from "./terrain.js";
 
 export const ROUTE_COLOURS = { fast: "#e8364f", exact: "#1877e6", smooth: "#f08c00", any_angle: "#a23de0" };
 const STEPS = [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
+const RAMP_COLOURS = { up: "#ff8c00", down: "#a028e6" };
+const FAINT = 0.25; // the opacity of what is on another floor
 const OUTLINED_SCALE = 12; // pixels a cell, from which each is drawn with its edges
 
 class Painter {
-  constructor(pen, board, geometry) {
-    Object.assign(this, { pen, board, geometry, corners: geometry.corners() });
+  constructor(pen, board, { geometry, floor }) {
+    Object.assign(this, { pen, board, geometry, floor, corners: geometry.corners() });
+  }
+
+  isHere(cell) {
+    return cell.length < 3 || cell[2] === this.floor;
   }
 
   pixelOf(cell) {
-    return this.board.toPixel(this.geometry.centre(cell));
+    return this.board.toPixel(this.geometry.centre(cell.slice(0, 2)));
   }
 
   // Each cell stands for a square of `stride` cells.
@@ -22,7 +28,7 @@ class Painter {
     pen.beginPath();
     for (const cell of cells) {
       if (stride > 1 || board.scale < 3) {
-        const [x, y] = board.toPixel(cell.map((value, axis) => (value - (stride >> 1)) * geometry.pitch[axis]));
+        const [x, y] = board.toPixel(cell.slice(0, 2).map((value, axis) => (value - (stride >> 1)) * geometry.pitch[axis]));
         pen.rect(x, y, ...size);
         continue;
       }
@@ -72,6 +78,9 @@ class Painter {
     }
     this.traceCells(cells);
     this.stroke("#0000001c", 1);
+    for (const { at, to } of terrain.rampsIn(region)) {
+      this.dot(at, Math.max(1.5, this.board.scale / 4), to[2] > at[2] ? RAMP_COLOURS.up : RAMP_COLOURS.down);
+    }
   }
 
   yards({ cells, values, stride }) {
@@ -96,37 +105,42 @@ class Painter {
       pen.lineTo(...at(-0.9, 0.55));
     });
     this.stroke("#22405f88", 1.1);
-    for (const link of links ?? []) this.dot(link.at, 4, "#22405f");
+    for (const link of links ?? []) if (this.isHere(link.at)) this.dot(link.at, 4, "#22405f");
   }
 
   route(style, { path, links = [] }, width) {
     const { pen } = this;
-    const isInPlane = !Number.isInteger(path[0][0]);
-    const pixels = path.map((point) => (isInPlane ? this.board.toPixel(point) : this.pixelOf(point)));
-    for (const ofLinks of [false, true]) {
+    const isInPlane = !Number.isInteger(path[0][0]) || (!this.geometry.isHex && ["smooth", "any_angle"].includes(style));
+    const pixels = path.map((point) => (isInPlane ? this.board.toPixel(point.slice(0, 2)) : this.pixelOf(point)));
+    for (const [ofLinks, here] of [[false, false], [true, false], [false, true], [true, true]]) {
       pen.beginPath();
       for (let i = 0; i + 1 < pixels.length; i++) {
         if (links.some((link) => link.at === i) !== ofLinks) continue;
+        // A leg is on the floor that it starts on, and a link on that of either end.
+        if ((this.isHere(path[i]) || (ofLinks && this.isHere(path[i + 1]))) !== here) continue;
         pen.moveTo(...pixels[i]);
         pen.lineTo(...pixels[i + 1]);
       }
+      pen.globalAlpha = here ? 1 : FAINT;
       this.stroke(ROUTE_COLOURS[style], ofLinks ? 1.5 : width, ofLinks ? [4, 6] : []);
     }
   }
 }
 
 export function paintScene(pen, board, scene, region) {
-  const painter = new Painter(pen, board, scene.geometry);
+  const painter = new Painter(pen, board, scene);
   painter.terrain(scene.terrain, region);
   if (scene.yards) painter.yards(scene.yards);
-  painter.fillByValue([...scene.walls.values()], () => 0, () => "#c2410c");
+  painter.fillByValue([...scene.walls.values()], (cell) => (painter.isHere(cell) ? 0 : null), () => "#c2410c");
   if (scene.field) painter.field(scene.field);
   for (const portal of scene.portals ?? []) painter.dot(portal, Math.min(5, Math.max(1.5, board.scale / 3)), "#0d9488");
   // Routes often lie on one another, so each is thinner than the one under it.
   const routes = Object.entries(scene.routes).filter(([, result]) => result.path);
   routes.forEach(([style, result], i) => painter.route(style, result, 2.5 + 1.5 * (routes.length - 1 - i)));
   scene.ends.forEach((cell, i) => {
+    pen.globalAlpha = painter.isHere(cell) ? 1 : FAINT;
     painter.dot(cell, 7, ["#16a34a", "#1d4ed8"][i]);
     painter.stroke("#fff", 2);
   });
+  pen.globalAlpha = 1;
 }

@@ -24,15 +24,21 @@ function complain(error) {
 
 const partition = () => element("partition").value;
 const visibleCells = () => scene.geometry.cellsBetween(board.toPlane([0, 0]), board.toPlane(board.size()));
+const onFloor = ({ floor }, cell) => (floor === null ? cell : [...cell, floor]);
 const strideFor = (pixels) => 2 ** Math.max(0, Math.ceil(Math.log2(pixels / board.scale)));
 
 function ask(job, withWalls = true) {
   const changes = [...scene.flips].map(([name, active]) => ({ do: "switch", name, active }));
-  if (withWalls && scene.walls.size) changes.push({ do: "area", name: "inspector:walls", cells: [...scene.walls.values()], block: true });
+  const walls = withWalls ? [...scene.walls.values()] : [];
+  for (const floor of new Set(walls.map((cell) => cell[2]))) {
+    const cells = walls.filter((cell) => cell[2] === floor).map((cell) => cell.slice(0, 2));
+    changes.push({ do: "area", name: `inspector:walls:${floor ?? 0}`, floor, cells, block: true });
+  }
   return runJob(partition(), { world: scene.info.world, profile: element("profile").value, ...job, changes: [...changes, ...(job.changes ?? [])] });
 }
 
-// A task writes to the scene that it began with, so a late answer cannot land on another world.
+// A task writes to the scene that it began with, so a late answer cannot land on another world
+// or floor.
 const sceneTask = (task) => coalesced(async () => {
   if (scene) await task(scene);
   board.repaint();
@@ -68,7 +74,7 @@ const fetchRoutes = sceneTask(async (own) => {
 const fetchField = sceneTask(async (own) => {
   const stride = strideFor(ARROW_PIXELS);
   const [cells, to] = [sample(visibleCells(), stride), own.ends.at(-1)];
-  const job = { op: "field", at: cells, partial: element("partial").checked, queries: [{ to }] };
+  const job = { op: "field", at: cells.map((cell) => onFloor(own, cell)), partial: element("partial").checked, queries: [{ to }] };
   const result = element("show-field").checked && to ? (await ask(job)).results[0] : {};
   own.field = result.values && { cells, stride, ...result };
 });
@@ -77,7 +83,7 @@ const fetchPortals = sceneTask(async (own) => {
   const region = visibleCells();
   const isWanted = element("show-portals").checked && region[2] > 0 && region[3] > 0;
   if (isWanted && board.scale < PORTAL_SCALE) complain(new Error("Zoom in to see the portals."));
-  own.portals = isWanted && board.scale >= PORTAL_SCALE ? (await ask({ op: "terrain", portals: true, region })).portals : null;
+  own.portals = isWanted && board.scale >= PORTAL_SCALE ? (await ask({ op: "terrain", portals: true, region, floor: own.floor ?? undefined })).portals : null;
 });
 
 const isActive = (own, name) => own.flips.get(name) ?? !own.info.inactive.includes(name);
@@ -96,7 +102,7 @@ function showGates(own, gates) {
 const fetchYards = sceneTask(async (own) => {
   const stride = strideFor(YARD_PIXELS);
   const cells = element("show-yards").checked ? sample(visibleCells(), stride) : [];
-  const reply = cells.length || own.info.areas.length ? await ask({ op: "regions", at: cells }) : { gates: [] };
+  const reply = cells.length || own.info.areas.length ? await ask({ op: "regions", at: cells.map((cell) => onFloor(own, cell)) }) : { gates: [] };
   own.yards = cells.length ? { cells, stride, values: reply.at } : null;
   if (own !== scene) return;
   showGates(own, reply.gates);
@@ -128,7 +134,16 @@ function fit() {
   board.fit(scene.geometry.centre([x, y]), scene.geometry.centre([x + width - 1, y + height - 1]));
 }
 
-const placeOf = (info) => String([partition(), info.world, info.grid, info.origin, info.width, info.height]);
+const placeOf = (info) => String([partition(), info.world, info.grid, info.origin, info.width, info.height, info.floors ?? 1]);
+
+// The ends and the what-ifs stay, so that a route can start on one floor and end on another.
+function showFloor() {
+  if (!scene) return;
+  const floor = scene.info.floors > 1 ? Number(element("floor").value) : null;
+  scene = { ...scene, floor, terrain: new Terrain(scene.geometry, floor), field: null, yards: null, portals: null };
+  element("hover").textContent = "";
+  refresh();
+}
 
 const followWorld = coalesced(async () => {
   const listed = await runJob(partition(), { op: "worlds", prefix: element("prefix").value, limit: 200 });
@@ -147,9 +162,11 @@ const followWorld = coalesced(async () => {
   element("about").textContent = `${info.width} × ${info.height} ${info.grid} · ${info.areas.length} areas · ${info.links.length} links`;
   if (scene?.place !== placeOf(info)) {
     const geometry = new Geometry(info);
-    scene = { place: placeOf(info), info, geometry, terrain: new Terrain(geometry), ends: [], routes: {}, walls: new Map(), flips: new Map() };
+    scene = { place: placeOf(info), info, geometry, ends: [], routes: {}, walls: new Map(), flips: new Map() };
+    offer("floor", Array.from({ length: info.floors ?? 1 }, (_, floor) => String(floor)));
+    element("floor-row").hidden = element("floor-note").hidden = !(info.floors > 1);
+    showFloor();
     fit();
-    refresh();
     return;
   }
   scene.info = info;
@@ -176,8 +193,9 @@ const board = new Board(element("board"), {
   isDrawing: () => scene && !element("tool-route").checked,
   draw(from, to) {
     for (const cell of cellsAlong(scene.geometry.cellAt(from), scene.geometry.cellAt(to))) {
-      if (element("tool-wall").checked && scene.geometry.holds(cell)) scene.walls.set(String(cell), cell);
-      else scene.walls.delete(String(cell));
+      const wall = onFloor(scene, cell);
+      if (element("tool-wall").checked && scene.geometry.holds(cell)) scene.walls.set(String(wall), wall);
+      else scene.walls.delete(String(wall));
     }
     board.repaint();
     fetchOverlays();
@@ -185,14 +203,14 @@ const board = new Board(element("board"), {
   click(point) {
     const cell = scene?.geometry.cellAt(point);
     if (!cell || !scene.geometry.holds(cell)) return;
-    scene.ends = scene.ends.length === 1 ? [scene.ends[0], cell] : [cell];
+    scene.ends = [...(scene.ends.length === 1 ? scene.ends : []), onFloor(scene, cell)];
     fetchRoutes();
     fetchField();
   },
   hover(point) {
     const cell = scene?.geometry.cellAt(point);
     const cost = cell && scene.terrain.costAt(cell);
-    element("hover").textContent = cost === undefined ? "" : `[${cell}] ${describeCost(cost)}`;
+    element("hover").textContent = cost === undefined ? "" : `[${onFloor(scene, cell)}] ${describeCost(cost)}`;
   },
 });
 
@@ -200,6 +218,7 @@ for (const row of element("routes").rows) row.querySelector("i").style.backgroun
 for (const id of ["routes", "partial", "show-field", "show-yards", "show-portals"]) element(id).onchange = fetchOverlays;
 element("world").onchange = element("prefix").oninput = followWorld;
 element("profile").onchange = element("refresh").onclick = refresh;
+element("floor").onchange = showFloor;
 element("fit").onclick = () => scene && fit();
 element("partition").onchange = () => {
   statusPanel = new StatusPanel();

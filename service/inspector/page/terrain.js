@@ -1,4 +1,4 @@
-// A world's costs, fetched a chunk at a time as they come into view, each kept as a picture.
+// A floor's costs and ramps, fetched a chunk at a time as they come into view, each kept as a picture.
 
 const CHUNK = 512;
 const WALL = [44, 51, 64];
@@ -54,8 +54,9 @@ function pictureOf(geometry, region, costs) {
 }
 
 export class Terrain {
-  constructor(geometry) {
-    Object.assign(this, { geometry, chunks: new Map(), age: 0, openings: [] });
+  // `floor` is null in a world that has only one.
+  constructor(geometry, floor) {
+    Object.assign(this, { geometry, floor, chunks: new Map(), age: 0, openings: [] });
   }
 
   // Old chunks are drawn until new ones replace them.
@@ -92,6 +93,7 @@ export class Terrain {
     if (!place) return false;
     const corner = place.map((value, axis) => this.geometry.bounds[axis] + value * CHUNK);
     const job = { op: "terrain", costs: true, region: [...corner, CHUNK, CHUNK] };
+    if (this.floor !== null) Object.assign(job, { floor: this.floor, ramps: true });
     const reply = await ask(job);
     const costs = unpack(reply);
     // No job gives a gate's cells, but they are the blocked ones that opening it would free.
@@ -101,8 +103,12 @@ export class Terrain {
         if (cost && !costs[i]) costs[i] = SHUT_GATE;
       });
     }
-    this.chunks.set(String(place), { age, region: reply.region, costs, ...pictureOf(this.geometry, reply.region, costs) });
+    this.chunks.set(String(place), { age, region: reply.region, costs, ramps: reply.ramps ?? [], ...pictureOf(this.geometry, reply.region, costs) });
     return true;
+  }
+
+  rampsIn(region) {
+    return this.chunksIn(region).flatMap((place) => this.chunks.get(String(place))?.ramps ?? []);
   }
 
   costAt(cell) {

@@ -147,6 +147,20 @@ static void check_point(const json_t *expected, double x, double y)
     check_number(json_array_get(expected, 1), y);
 }
 
+/* With the floor or the height that one of the lists has at `index`. Worlds here have y up. */
+static void check_place(const json_t *expected, pathyard_point point, const int32_t *floors,
+                        const pathyard_point_3d *points_3d, size_t index)
+{
+    assert_int_equal(json_array_size(expected), 2 + !!floors + !!points_3d);
+    check_point(expected, point.x, points_3d ? points_3d[index].y : point.y);
+    if (floors)
+        check_number(json_array_get(expected, 2), floors[index]);
+    if (points_3d) {
+        check_number(json_array_get(expected, 2), points_3d[index].z);
+        assert_true(point.x == points_3d[index].x && point.y == points_3d[index].z);
+    }
+}
+
 static const json_t *result_field(const json_t *reply, size_t item, const char *key)
 {
     return json_object_get(json_array_get(json_object_get(reply, "results"), item), key);
@@ -169,15 +183,16 @@ static void check_path(pathyard_engine *engine, twin asked, const json_t *reply)
     const json_t *points = result_field(reply, 0, "path");
     assert_int_equal(json_array_size(points), answer->point_count);
     for (size_t i = 0; i < answer->point_count; i++)
-        check_point(json_array_get(points, i), answer->points[i].x, answer->points[i].y);
+        check_place(json_array_get(points, i), answer->points[i], answer->floors, answer->points_3d,
+                    i);
     const json_t *breaches = result_field(reply, 0, "breaches");
     assert_int_equal(json_array_size(breaches), answer->breach_count);
     for (size_t i = 0; i < answer->breach_count; i++) {
         const json_t *breach = json_array_get(breaches, i);
         assert_string_equal(json_string_value(json_object_get(breach, "name")),
                             answer->breaches[i].name);
-        check_point(json_object_get(breach, "at"), answer->breaches[i].at.x,
-                    answer->breaches[i].at.y);
+        check_place(json_object_get(breach, "at"), answer->breaches[i].at, answer->breach_floors,
+                    answer->breaches_3d, i);
     }
 }
 
@@ -395,6 +410,122 @@ static void a_refusal_names_its_field(void **state)
     }
 }
 
+#define FLOORS(...)                                                                                \
+    (const int32_t[])                                                                              \
+    {                                                                                              \
+        __VA_ARGS__                                                                                \
+    }
+#define IN_3D(...)                                                                                 \
+    (const pathyard_point_3d[])                                                                    \
+    {                                                                                              \
+        __VA_ARGS__                                                                                \
+    }
+
+static const twin floor_paths[] = {
+    {"{'queries':[{'from':[0,2],'to':[7,2]}]}",
+     .query = {.from = {0, 2}, .to = {7, 2}, .has_floors = true}},
+    {"{'queries':[{'from':[7,2],'to':[7,2,1]}],'profile':'ram'}",
+     .query = {.profile = "ram", .from = {7, 2}, .to = {7, 2}, .to_floor = 1}},
+    {"{'queries':[{'from':[5,2,1],'to':[7,2]}],'output':'smooth'}",
+     .query = {.from = {5, 2}, .from_floor = 1, .to = {7, 2}, .smooth = true}},
+    {"{'queries':[{'from':[5,2,1],'to_any':[[5,2,0],[4,0,1]]}]}",
+     .query = {.from = {5, 2},
+               .from_floor = 1,
+               LIST(pathyard_cell, to_any, to_any_count, {5, 2}, {4, 0}),
+               .to_any_floors = FLOORS(0, 1)}},
+    {"{'queries':[{'from':[5,2,1],'away_from':[5,1,1],'distance':3}]}",
+     .query = {.from = {5, 2},
+               .from_floor = 1,
+               .away_from = {5, 1},
+               .away_from_floor = 1,
+               .distance = 3}},
+    {"{'queries':[{'from':[5,2,1],'away_from':[[5,2,0],[5,1,1]],'distance':3}]}",
+     .query = {.from = {5, 2},
+               .from_floor = 1,
+               LIST(pathyard_cell, threats, threat_count, {5, 2}, {5, 1}),
+               .threat_floors = FLOORS(0, 1),
+               .distance = 3}},
+    {"{'queries':[{'from':[0,0,-1],'to':[1,1]}]}", .query = {.from_floor = -1, .to = {1, 1}}},
+    {"{'queries':[{'from':[0,0],'to':[1,1,2]}]}", .query = {.to = {1, 1}, .to_floor = 2}},
+};
+
+static const twin floor_world_paths[] = {
+    {"{'queries':[{'from':[11,5,1],'to':[15,5]}]}",
+     .query = {IN_WORLD, .from_position = {11, 5}, .from_floor = 1, .to_position = {15, 5}}},
+    {"{'queries':[{'from':[11,5],'to':[15,5,1]}],'profile':'ram'}",
+     .query = {IN_WORLD, .profile = "ram", .from_position = {11, 5}, .to_position = {15, 5},
+               .to_floor = 1}},
+    {"{'queries':[{'from':[11,5],'to_any':[[11,5,1],[1,5,0]]}]}",
+     .query = {IN_WORLD, .from_position = {11, 5}, .to_any_positions = POSITIONS({11, 5}, {1, 5}),
+               .to_any_floors = FLOORS(1, 0), .to_any_count = 2}},
+    {"{'queries':[{'from':[11,5,1],'away_from':[11,3,1],'distance':6}]}",
+     .query = {IN_WORLD, .from_position = {11, 5}, .from_floor = 1,
+               .threat_positions = POSITIONS({11, 3}), .threat_floors = FLOORS(1),
+               .threat_count = 1, .distance = 6}},
+};
+
+static const twin paths_3d[] = {
+    {"{'queries':[{'from':[11,0,5],'to':[15,3,5]}],'profile':'ram'}",
+     .query = {IN_WORLD, .profile = "ram", .from_3d = IN_3D({11, 0, 5}),
+               .to_3d = IN_3D({15, 3, 5})}},
+    {"{'queries':[{'from':[11,3,5],'to_any':[[11,0,5],[9,3,1]]}]}",
+     .query = {IN_WORLD, .from_3d = IN_3D({11, 3, 5}), .to_any_3d = IN_3D({11, 0, 5}, {9, 3, 1}),
+               .to_any_count = 2}},
+    {"{'queries':[{'from':[11,3,5],'away_from':[11,3,3],'distance':6}]}",
+     .query = {IN_WORLD, .from_3d = IN_3D({11, 3, 5}), .threats_3d = IN_3D({11, 3, 3}),
+               .threat_count = 1, .distance = 6}},
+    {"{'queries':[{'from':[11,null,5],'to':[15,3,5]}]}",
+     .query = {IN_WORLD, .from_3d = IN_3D({11, NAN, 5}), .to_3d = IN_3D({15, 3, 5})}},
+};
+
+static void edit_world(pathyard_engine *engine, const char *edit)
+{
+    json_auto_t *parsed = parse(edit);
+    char *text = json_dumps(parsed, 0);
+    assert_non_null(pathyard_engine_edit(engine, text, NULL, 0));
+    free(text);
+}
+
+/* Floor 1 is a deck over the right half, with a door that can be broken. */
+#define DECK(fields)                                                                               \
+    "{'op':'world.create','world':'w','replace':true,'width':8,'height':3,'floors':2,'fill':1,"    \
+    "'cell_size':2," fields "'changes':[{'do':'paint','rect':[0,0,4,3],'floor':1,'terrain':0},"    \
+    "{'do':'ramp','name':'r','edges':[[[3,0,0],[4,0,1]]]},{'do':'profile','name':'ram','breach':"  \
+    "true},{'do':'area','name':'b','rect':[6,0,1,3],'floor':1,'block':true,'breach_cost':1}]}"
+
+static void c_offers_floors(void **state)
+{
+    edit_world(*state, DECK(""));
+    check_cases(*state, &yard_op_path, floor_paths, YARD_COUNT_OF(floor_paths), check_path);
+    check_cases(*state, &yard_op_path, floor_world_paths, YARD_COUNT_OF(floor_world_paths),
+                check_path);
+    const pathyard_query siege = {"w", "ram", .to = {7, 2}, .to_floor = 1};
+    assert_int_equal(pathyard_engine_path(*state, &siege)->breach_floors[0], 1);
+    assert_null(pathyard_engine_path_sized(*state, &siege, offsetof(pathyard_query, has_floors)));
+    REFUSED(path, query, "bad_request: has_floors", .to = {1, 1});
+    REFUSED(path, query, "bad_request: to_any_floors", .from_floor = 1,
+            LIST(pathyard_cell, to_any, to_any_count, {5, 2}));
+    REFUSED(path, query, "bad_request: threat_floors", .from_floor = 1, .distance = 1,
+            LIST(pathyard_cell, threats, threat_count, {5, 2}));
+    REFUSED(path, query, "bad_request: from_3d", IN_WORLD, .from_3d = IN_3D({1, 0, 1}));
+}
+
+static void c_offers_heights(void **state)
+{
+    edit_world(*state, DECK("'heights':true,"));
+    edit_world(*state, "{'op':'world.edit','world':'w','changes':[{'do':'paint','rect':[0,0,8,3],"
+                       "'height':0},{'do':'paint','rect':[4,0,4,3],'floor':1,'height':3}]}");
+    check_cases(*state, &yard_op_path, paths_3d, YARD_COUNT_OF(paths_3d), check_path);
+    check_cases(*state, &yard_op_path, floor_paths, YARD_COUNT_OF(floor_paths), check_path);
+    pathyard_query siege = paths_3d[0].query;
+    siege.world = "w";
+    assert_true(pathyard_engine_path(*state, &siege)->breaches_3d[0].y == 3);
+    REFUSED(path, query, "bad_request: from_3d", IN_WORLD, .has_floors = true);
+    REFUSED(path, query, "bad_request: to_3d", IN_WORLD, .from_3d = IN_3D({1, 0, 1}));
+    REFUSED(path, query, "bad_request: floors", IN_WORLD, .from_3d = IN_3D({1, 0, 1}),
+            .to_floor = 1);
+}
+
 static void a_formation_has_the_jobs_limit_on_sizes(void **state)
 {
     assert_non_null(pathyard_engine_edit(*state,
@@ -456,6 +587,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(c_offers_every_option, open_world, close_world),
         cmocka_unit_test_setup_teardown(c_offers_world_coordinates, open_world, close_world),
+        cmocka_unit_test_setup_teardown(c_offers_floors, open_world, close_world),
+        cmocka_unit_test_setup_teardown(c_offers_heights, open_world, close_world),
         cmocka_unit_test_setup_teardown(a_refusal_names_its_field, open_world, close_world),
         cmocka_unit_test_setup_teardown(a_formation_has_the_jobs_limit_on_sizes, open_world,
                                         close_world),
