@@ -7,12 +7,13 @@ yard_status yard_nav_reach(const yard_nav_data *data, yard_absolute_cell from,
     return yard_nav_grid_reach(data->grid, from, to);
 }
 
-void yard_nav_read_costs(const yard_nav_data *data, yard_absolute_cell first, int32_t count,
-                         uint16_t *costs)
+void yard_nav_read_costs(const yard_nav_data *data, bool is_bare, yard_absolute_cell first,
+                         int32_t count, uint16_t *costs)
 {
-    yard_cell at = yard_nav_local(data->grid, first);
+    const yard_nav_grid *nav = is_bare ? data->grid->walls : data->grid;
+    yard_cell at = yard_nav_local(nav, first);
     for (int32_t i = 0; i < count; i++)
-        costs[i] = (uint16_t)yard_nav_cost(data->grid, (yard_cell){at.x + i, at.y});
+        costs[i] = (uint16_t)yard_nav_cost(nav, (yard_cell){at.x + i, at.y});
 }
 
 bool yard_nav_has_links(const yard_nav_data *data)

@@ -112,15 +112,18 @@ bool yard_ramp_masks_check(const yard_overlay *tile, yard_cell corner, const yar
 typedef struct {
     const yard_layers *layers;
     const yard_feature *profile;
+    bool of_ramps;
     yard_rect cells;
     yard_edge_visitor visit;
     void *context;
-} ramp_listing;
+} edge_listing;
 
-static void list_ramp_steps(void *context, const yard_mask *mask, yard_cell corner)
+static void list_edges(void *context, const yard_mask *mask, yard_cell corner)
 {
-    const ramp_listing *list = context;
-    if (!mask->feature->traits.fence.is_ramp || !yard_feature_acts_on(mask->feature, list->profile))
+    const edge_listing *list = context;
+    const yard_traits *traits = &mask->feature->traits;
+    if (traits->kind != YARD_FENCE || (bool)traits->fence.is_ramp != list->of_ramps ||
+        !yard_feature_acts_on(mask->feature, list->profile))
         return;
     for (int32_t y = 0; y < YARD_TILE; y++) {
         for (uint32_t left = mask->rows[y]; left; left &= left - 1) {
@@ -128,20 +131,21 @@ static void list_ramp_steps(void *context, const yard_mask *mask, yard_cell corn
             const yard_absolute_cell from = yard_layers_absolute(list->layers, cell);
             const yard_cell to =
                 yard_cell_moved(yard_coordinates(from), yard_ramp_direction(mask), 1);
+            const int32_t floor = list->of_ramps ? yard_ramp_floor(mask) : from.floor;
             if (yard_rect_holds(list->cells, cell))
                 list->visit(list->context, mask->feature, from,
-                            (yard_absolute_cell){to.x, to.y, yard_ramp_floor(mask)});
+                            (yard_absolute_cell){to.x, to.y, floor});
         }
     }
 }
 
-void yard_ramp_edges_each(const yard_snapshot *snapshot, const yard_feature *profile,
+void yard_edges_each(const yard_snapshot *snapshot, const yard_feature *profile, bool of_ramps,
                           yard_rect area, int32_t floor, yard_edge_visitor visit, void *context)
 {
     const yard_layers *layers = &snapshot->layers;
     const yard_cell first = yard_layers_local(layers, (yard_absolute_cell){area.x, area.y, floor});
-    ramp_listing list = {
-        layers, profile, {first.x, first.y, area.width, area.height}, visit, context};
-    yard_overlay_each(layers->overlay, yard_layers_block(layers), list.cells, list_ramp_steps,
+    edge_listing list = {
+        layers, profile, of_ramps, {first.x, first.y, area.width, area.height}, visit, context};
+    yard_overlay_each(layers->overlay, yard_layers_block(layers), list.cells, list_edges,
                       &list);
 }

@@ -18,8 +18,8 @@ bool yard_ramp_masks_check(const yard_overlay *tile, yard_cell corner, const yar
                            uint64_t *balance);
 
 /* Visits each ramp that acts on a profile, once for each step that it takes from a cell of `area`
- * on one floor. The area is inside the bounds. */
+ * on one floor; or else each such fence, once for each edge. The area is inside the bounds. */
 typedef void (*yard_edge_visitor)(void *context, const yard_feature *ramp, yard_absolute_cell from,
                                   yard_absolute_cell to);
-void yard_ramp_edges_each(const yard_snapshot *snapshot, const yard_feature *profile,
+void yard_edges_each(const yard_snapshot *snapshot, const yard_feature *profile, bool of_ramps,
                           yard_rect area, int32_t floor, yard_edge_visitor visit, void *context);

@@ -11,7 +11,8 @@ enum { WANTED_SHEET_PIXELS = 1200, MOST_SHEET_PIXELS = 8192, LARGEST_SHEET_SCALE
 static const yard_colour paper = {255, 255, 255}, ink = {32, 32, 40};
 static const yard_colour stroke_colours[] = {[YARD_WALK_STROKE] = {220, 30, 30},
                                              [YARD_LINK_STROKE] = {220, 30, 30},
-                                             [YARD_UP_STROKE] = {255, 140, 0},
+                                             [YARD_FENCE_STROKE] = {32, 32, 40},
+[YARD_UP_STROKE] = {255, 140, 0},
                                              [YARD_DOWN_STROKE] = {160, 40, 230}};
 
 yard_colour yard_colour_of_turn(double turn)
@@ -102,9 +103,10 @@ static void draw_stroke(const picture *sheet, yard_stroke stroke)
     const yard_rect panel = panel_of(sheet, stroke.floor);
     const yard_point change = yard_point_minus(stroke.to, stroke.from);
     const int steps = 1 + (int)(sheet->scale * fmax(fabs(change.x), fabs(change.y)));
-    const int32_t thickness = stroke.kind >= YARD_UP_STROKE
-                                  ? yard_max(3, (int32_t)sheet->scale / 4)
-                                  : yard_max(1 + (int32_t)sheet->scale / 6, sheet->dot ? 2 : 1);
+    const int32_t scale = (int32_t)sheet->scale;
+    const int32_t thickness = stroke.kind >= YARD_UP_STROKE ? yard_max(3, scale / 4)
+                              : stroke.kind == YARD_FENCE_STROKE ? 1 + scale / 8
+                                                                 : yard_max(1 + scale / 6, sheet->dot / 2 + 1);
     for (int i = 0; i <= steps; i++) {
         if (stroke.kind == YARD_LINK_STROKE && i / DASH_PIXELS % 2)
             continue;

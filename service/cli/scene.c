@@ -69,21 +69,32 @@ static yard_point centre_of(const yard_scene *scene, const json_t *cell)
                             yard_plane_centre(scene->grid, yard_cell_under(yard_pair_in(cell))));
 }
 
-/* A bar just inside the side of the cell that the ramp crosses. */
-static bool add_ramp(yard_scene *scene, const json_t *ramp, int32_t floor)
+/* A fence is a line along its edge, and a ramp a bar just inside it. */
+static bool add_edge(yard_scene *scene, const json_t *edge, int32_t floor, bool is_ramp)
 {
-    const double inset = 0.38;
-    const double half = yard_grid_is_hex(scene->grid) ? 0.25 : 0.4;
-    const json_t *to = json_object_get(ramp, "to");
+    const double half = (yard_grid_is_hex(scene->grid) ? 0.3 : 0.5) * (is_ramp ? 0.8 : 1);
+    const json_t *to = json_object_get(edge, "to");
     const bool is_up = yard_integer_at(to, 2) > floor;
-    const yard_point centre = centre_of(scene, json_object_get(ramp, "at"));
+    const yard_point centre = centre_of(scene, json_object_get(edge, "at"));
     const yard_point step = yard_point_minus(centre_of(scene, to), centre);
-    const yard_point middle = yard_point_plus(centre, step, inset);
+    const yard_point middle = yard_point_plus(centre, step, is_ramp ? 0.38 : 0.5);
     const yard_point along = {step.y, -step.x};
-    yard_scene_mark(scene, centre, floor, is_up ? YARD_RAMP_UP : YARD_RAMP_DOWN);
-    return yard_scene_add_stroke(scene, (yard_stroke){yard_point_plus(middle, along, -half),
-                                                      yard_point_plus(middle, along, half), floor,
-                                                      is_up ? YARD_UP_STROKE : YARD_DOWN_STROKE});
+    yard_stroke stroke = {yard_point_plus(middle, along, -half), yard_point_plus(middle, along, half),
+                          floor, YARD_FENCE_STROKE};
+    if (is_ramp) {
+        stroke.kind = is_up ? YARD_UP_STROKE : YARD_DOWN_STROKE;
+        yard_scene_mark(scene, centre, floor, is_up ? YARD_RAMP_UP : YARD_RAMP_DOWN);
+    }
+    return yard_scene_add_stroke(scene, stroke);
+}
+
+static bool add_edges(yard_scene *scene, const json_t *terrain, int32_t floor, bool of_ramps)
+{
+    const json_t *edges = json_object_get(terrain, of_ramps ? "ramps" : "fences");
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(edges); i++)
+        ok = add_edge(scene, json_array_get(edges, i), floor, of_ramps);
+    return ok;
 }
 
 static bool fetch_floor(yard_scene *scene, int32_t floor)
@@ -91,18 +102,17 @@ static bool fetch_floor(yard_scene *scene, int32_t floor)
     const yard_rect area = scene->area;
     json_t *job = json_pack("{s:s,s:b,s:s*,s:[iiii]}", "op", "terrain", "costs", true, "profile",
                             scene->view.profile, "region", area.x, area.y, area.width, area.height);
-    if (scene->world_floors > 1) {
+    /* A worker of an earlier release has neither, and would refuse these fields. */
+    if (scene->world_floors > 1 || scene->up) {
         json_object_set_new(job, "floor", json_integer(floor));
+        json_object_set_new(job, "bare", json_boolean(!scene->view.shows_places));
+        json_object_set_new(job, "fences", json_true());
         json_object_set_new(job, "ramps", json_true());
     }
     json_auto_t *terrain = yard_scene_ask(scene, job);
     read_costs(scene, json_object_get(terrain, "rows"),
                scene->costs + (size_t)(floor - scene->first_floor) * yard_rect_area(area));
-    const json_t *ramps = json_object_get(terrain, "ramps");
-    bool ok = terrain != NULL;
-    for (size_t i = 0; ok && i < json_array_size(ramps); i++)
-        ok = add_ramp(scene, json_array_get(ramps, i), floor);
-    return ok;
+    return terrain && add_edges(scene, terrain, floor, false) && add_edges(scene, terrain, floor, true);
 }
 
 bool yard_scene_fetch(yard_scene *scene, yard_view view)

@@ -24,7 +24,7 @@ typedef enum {
 typedef struct {
     yard_point from, to;
     int32_t floor;
-    enum { YARD_WALK_STROKE, YARD_LINK_STROKE, YARD_UP_STROKE, YARD_DOWN_STROKE } kind;
+    enum { YARD_WALK_STROKE, YARD_LINK_STROKE, YARD_FENCE_STROKE, YARD_UP_STROKE, YARD_DOWN_STROKE } kind;
 } yard_stroke;
 
 enum { YARD_ALL_FLOORS = -1 };
@@ -36,6 +36,9 @@ typedef struct {
     const char *profile;     /* NULL for `default` */
     const yard_rect *region; /* in cells; NULL for the whole world */
     int32_t floor;           /* or YARD_ALL_FLOORS */
+    /* Where a large unit can be placed, to go under cells. Otherwise, in a world that has floors or
+     * heights, the walls as they are, to go under the unit's centre. */
+    bool shows_places;
 } yard_view;
 
 typedef struct {
@@ -47,7 +50,7 @@ typedef struct {
     yard_up up;
     uint16_t *costs; /* row by row and floor by floor; 0 is blocked */
     uint8_t *markings;
-    YARD_ARRAY(yard_stroke) strokes; /* the edges of ramps, and then paths */
+    YARD_ARRAY(yard_stroke) strokes; /* the edges of fences and ramps, and then paths */
 } yard_scene;
 
 /* The whole of the world and version that a reply was answered on, which it borrows. */

@@ -103,6 +103,17 @@ def test_a_picture_has_every_floor_or_one(run, deck, folder):
     assert {BLUE, UP, DOWN} < colours_in(folder / "field.png")
 
 
+def test_fences_and_the_walls_of_a_large_unit(run, deck, folder):
+    """A fence is drawn, and walls are as they are unless the path is of the unit's places."""
+    with open(folder / "deck.yaml", "a") as world:
+        world.write("profiles: {cart: {size: 2}}\nfences: {f: {edges: [[[3, 0], [4, 0]]]}}\n")
+    run("info", *deck, "--png", "fence.png", "--floor", 0)
+    assert read_png(folder / "fence.png")[28 + 16][10 + 4 * 32] == WALL
+    question = ["path", *deck, "0,0", "0,0", "--profile", "cart", "--draw", "--floor", 0]
+    assert run(*question).endswith("#####\n")
+    assert run(*question, "--output", "smooth").endswith(".....\n")
+
+
 def test_info_and_load_show_a_world(run, deck, folder, server, worker):
     at = ["--redis", server.url]
     drawing = "floor 0\n.....\n.^...\n.....\nfloor 1\n#####\n##v..\n#####\n"

@@ -4,7 +4,7 @@
 #include "workers/jobs/meter.h"
 
 typedef struct {
-    bool has_region, has_costs, has_heights, has_portals, has_ramps;
+    bool has_region, has_costs, has_heights, has_portals, has_ramps, has_fences, is_bare;
     yard_rect region;
     int32_t floor;
 } request;
@@ -16,9 +16,11 @@ static const yard_option_row rows[] = {
      .given = IN(has_region)},
     {YARD_REGION_FLOOR(IN(floor))},
     {"costs", YARD_OPTION_FLAG, IN(has_costs), .help = "give the profile's costs, not terrain"},
+    {"bare", YARD_OPTION_FLAG, IN(is_bare), .help = "with costs: take the unit to be one cell"},
     {"heights", YARD_OPTION_FLAG, IN(has_heights),
      .help = "give the ground's heights, not terrain"},
     {"ramps", YARD_OPTION_FLAG, IN(has_ramps), .help = "also list the steps to other floors"},
+    {"fences", YARD_OPTION_FLAG, IN(has_fences), .help = "also list the edges of fences"},
     {"portals", YARD_OPTION_FLAG, IN(has_portals), .help = "also list the hierarchy's portals"},
 };
 
@@ -52,7 +54,7 @@ static void read_row(const yard_job *job, yard_rect row, uint16_t *cells)
 {
     const request *asked = job->request;
     if (asked->has_costs) {
-        yard_nav_read_costs(job->nav, (yard_absolute_cell){row.x, row.y, asked->floor}, row.width,
+        yard_nav_read_costs(job->nav, asked->is_bare, (yard_absolute_cell){row.x, row.y, asked->floor}, row.width,
                             cells);
         return;
     }
@@ -114,17 +116,26 @@ static void put_portal(void *context, yard_absolute_cell portal)
         yard_add_cell(list->out, NULL, portal);
 }
 
-static void put_ramp_step(void *context, const yard_feature *ramp, yard_absolute_cell from,
+static void put_edge(void *context, const yard_feature *feature, yard_absolute_cell from,
                           yard_absolute_cell to)
 {
     const cell_list *list = context;
     if (list->job->failed || !yard_job_meter_numbers(list->job, 8))
         return;
     yard_begin_object(list->out, NULL);
-    yard_add_string(list->out, "name", ramp->name);
+    yard_add_string(list->out, "name", feature->name);
     yard_add_cell(list->out, "at", from);
     yard_add_cell(list->out, "to", to);
     yard_end_object(list->out);
+}
+
+static void put_edges(yard_job *job, bool of_ramps, yard_text *out)
+{
+    const request *asked = job->request;
+    yard_begin_array(out, of_ramps ? "ramps" : "fences");
+    yard_edges_each(job->world.snapshot, job->profile, of_ramps, asked->region, asked->floor,
+                    put_edge, &(cell_list){job, out});
+    yard_end_array(out);
 }
 
 static void put_region(yard_job *job, yard_text *out)
@@ -132,12 +143,10 @@ static void put_region(yard_job *job, yard_text *out)
     const request *asked = job->request;
     yard_add_region(out, asked->region, asked->floor);
     yard_add_grid(job, out);
-    if (asked->has_ramps) {
-        yard_begin_array(out, "ramps");
-        yard_ramp_edges_each(job->world.snapshot, job->profile, asked->region, asked->floor,
-                             put_ramp_step, &(cell_list){job, out});
-        yard_end_array(out);
-    }
+    if (asked->has_ramps)
+        put_edges(job, true, out);
+    if (asked->has_fences)
+        put_edges(job, false, out);
     if (asked->has_portals) {
         yard_begin_array(out, "portals");
         yard_nav_each_portal(job->nav, asked->region, asked->floor, put_portal,

@@ -121,6 +121,7 @@ static bool fetch(yard_question *question, fetched_field *field, const yard_rect
         yard_session_get(&question->session, yard_text_in(question->result, "key"), &size);
     yard_view view = yard_question_view(question);
     view.region = region;
+    view.shows_places = true;
     const yard_scene *scene = &field->scene;
     if (!bytes || !yard_scene_fetch(&field->scene, view) ||
         !((field->bytes = malloc(yard_scene_cells(scene) * yard_field_cell_bytes(field->format))) ||

@@ -58,8 +58,10 @@ static bool show(yard_question *question)
         print_result(json_array_get(results, i));
     if (!yard_call_draws(question->call))
         return true;
+    yard_view view = yard_question_view(question);
+    view.shows_places = form_of(question) == YARD_PATH_OF_CELLS;
     yard_scene scene;
-    bool ok = yard_scene_fetch(&scene, yard_question_view(question));
+    bool ok = yard_scene_fetch(&scene, view);
     for (size_t i = 0; ok && i < json_array_size(results); i++)
         ok = yard_scene_add_path(&scene, json_array_get(results, i), form_of(question));
     ok = ok && yard_call_draw(question->call, &scene);

@@ -78,7 +78,15 @@ class Painter {
     }
     this.traceCells(cells);
     this.stroke("#0000001c", 1);
-    for (const { at, to } of terrain.rampsIn(region)) {
+    this.pen.beginPath();
+    for (const { at, to } of terrain.edgesIn(region, "fences")) {
+      const [[x, y], [nextX, nextY]] = [this.pixelOf(at), this.pixelOf(to)];
+      const half = this.geometry.isHex ? 0.29 : 0.5;
+      this.pen.moveTo((x + nextX) / 2 + half * (nextY - y), (y + nextY) / 2 - half * (nextX - x));
+      this.pen.lineTo((x + nextX) / 2 - half * (nextY - y), (y + nextY) / 2 + half * (nextX - x));
+    }
+    this.stroke(`rgb(${colourOfCost(0)})`, Math.max(1, this.board.scale / 8));
+    for (const { at, to } of terrain.edgesIn(region, "ramps")) {
       this.dot(at, Math.max(1.5, this.board.scale / 4), to[2] > at[2] ? RAMP_COLOURS.up : RAMP_COLOURS.down);
     }
   }

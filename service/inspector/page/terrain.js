@@ -1,4 +1,4 @@
-// A floor's costs and ramps, fetched a chunk at a time as they come into view, each kept as a picture.
+// A floor's costs, ramps and fences, fetched a chunk at a time as they come into view, each kept as a picture.
 
 const CHUNK = 512;
 const WALL = [44, 51, 64];
@@ -93,7 +93,7 @@ export class Terrain {
     if (!place) return false;
     const corner = place.map((value, axis) => this.geometry.bounds[axis] + value * CHUNK);
     const job = { op: "terrain", costs: true, region: [...corner, CHUNK, CHUNK] };
-    if (this.floor !== null) Object.assign(job, { floor: this.floor, ramps: true });
+    if (this.floor !== null) Object.assign(job, { floor: this.floor, ramps: true, fences: true });
     const reply = await ask(job);
     const costs = unpack(reply);
     // No job gives a gate's cells, but they are the blocked ones that opening it would free.
@@ -103,12 +103,13 @@ export class Terrain {
         if (cost && !costs[i]) costs[i] = SHUT_GATE;
       });
     }
-    this.chunks.set(String(place), { age, region: reply.region, costs, ramps: reply.ramps ?? [], ...pictureOf(this.geometry, reply.region, costs) });
+    this.chunks.set(String(place), { age, region: reply.region, costs, ramps: reply.ramps, fences: reply.fences, ...pictureOf(this.geometry, reply.region, costs) });
     return true;
   }
 
-  rampsIn(region) {
-    return this.chunksIn(region).flatMap((place) => this.chunks.get(String(place))?.ramps ?? []);
+  // `kind` is "ramps" or "fences".
+  edgesIn(region, kind) {
+    return this.chunksIn(region).flatMap((place) => this.chunks.get(String(place))?.[kind] ?? []);
   }
 
   costAt(cell) {
