@@ -93,8 +93,8 @@ YARD_MUST_USE yard_status yard_nav_reach(const yard_nav_data *data, yard_absolut
 
 /* Writes what each cell of a row inside the world costs the unit; 0 if it cannot stand there. If
  * `is_bare`, walls are not grown by its body. */
-void yard_nav_read_costs(const yard_nav_data *data, bool is_bare, yard_absolute_cell first, int32_t count,
-                         uint16_t *costs);
+void yard_nav_read_costs(const yard_nav_data *data, bool is_bare, yard_absolute_cell first,
+                         int32_t count, uint16_t *costs);
 
 /* Whether the unit can take any. */
 bool yard_nav_has_links(const yard_nav_data *data);

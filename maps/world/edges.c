@@ -140,12 +140,11 @@ static void list_edges(void *context, const yard_mask *mask, yard_cell corner)
 }
 
 void yard_edges_each(const yard_snapshot *snapshot, const yard_feature *profile, bool of_ramps,
-                          yard_rect area, int32_t floor, yard_edge_visitor visit, void *context)
+                     yard_rect area, int32_t floor, yard_edge_visitor visit, void *context)
 {
     const yard_layers *layers = &snapshot->layers;
     const yard_cell first = yard_layers_local(layers, (yard_absolute_cell){area.x, area.y, floor});
-    edge_listing list = {
-        layers, profile, of_ramps, {first.x, first.y, area.width, area.height}, visit, context};
-    yard_overlay_each(layers->overlay, yard_layers_block(layers), list.cells, list_edges,
-                      &list);
+    edge_listing list = {layers, profile, of_ramps, {first.x, first.y, area.width, area.height},
+                         visit,  context};
+    yard_overlay_each(layers->overlay, yard_layers_block(layers), list.cells, list_edges, &list);
 }

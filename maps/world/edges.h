@@ -22,4 +22,4 @@ bool yard_ramp_masks_check(const yard_overlay *tile, yard_cell corner, const yar
 typedef void (*yard_edge_visitor)(void *context, const yard_feature *ramp, yard_absolute_cell from,
                                   yard_absolute_cell to);
 void yard_edges_each(const yard_snapshot *snapshot, const yard_feature *profile, bool of_ramps,
-                          yard_rect area, int32_t floor, yard_edge_visitor visit, void *context);
+                     yard_rect area, int32_t floor, yard_edge_visitor visit, void *context);

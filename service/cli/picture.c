@@ -12,7 +12,7 @@ static const yard_colour paper = {255, 255, 255}, ink = {32, 32, 40};
 static const yard_colour stroke_colours[] = {[YARD_WALK_STROKE] = {220, 30, 30},
                                              [YARD_LINK_STROKE] = {220, 30, 30},
                                              [YARD_FENCE_STROKE] = {32, 32, 40},
-[YARD_UP_STROKE] = {255, 140, 0},
+                                             [YARD_UP_STROKE] = {255, 140, 0},
                                              [YARD_DOWN_STROKE] = {160, 40, 230}};
 
 yard_colour yard_colour_of_turn(double turn)
@@ -105,8 +105,9 @@ static void draw_stroke(const picture *sheet, yard_stroke stroke)
     const int steps = 1 + (int)(sheet->scale * fmax(fabs(change.x), fabs(change.y)));
     const int32_t scale = (int32_t)sheet->scale;
     const int32_t thickness = stroke.kind >= YARD_UP_STROKE ? yard_max(3, scale / 4)
-                              : stroke.kind == YARD_FENCE_STROKE ? 1 + scale / 8
-                                                                 : yard_max(1 + scale / 6, sheet->dot / 2 + 1);
+                              : stroke.kind == YARD_FENCE_STROKE
+                                  ? 1 + scale / 8
+                                  : yard_max(1 + scale / 6, sheet->dot / 2 + 1);
     for (int i = 0; i <= steps; i++) {
         if (stroke.kind == YARD_LINK_STROKE && i / DASH_PIXELS % 2)
             continue;

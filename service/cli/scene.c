@@ -79,8 +79,8 @@ static bool add_edge(yard_scene *scene, const json_t *edge, int32_t floor, bool 
     const yard_point step = yard_point_minus(centre_of(scene, to), centre);
     const yard_point middle = yard_point_plus(centre, step, is_ramp ? 0.38 : 0.5);
     const yard_point along = {step.y, -step.x};
-    yard_stroke stroke = {yard_point_plus(middle, along, -half), yard_point_plus(middle, along, half),
-                          floor, YARD_FENCE_STROKE};
+    yard_stroke stroke = {yard_point_plus(middle, along, -half),
+                          yard_point_plus(middle, along, half), floor, YARD_FENCE_STROKE};
     if (is_ramp) {
         stroke.kind = is_up ? YARD_UP_STROKE : YARD_DOWN_STROKE;
         yard_scene_mark(scene, centre, floor, is_up ? YARD_RAMP_UP : YARD_RAMP_DOWN);
@@ -112,7 +112,8 @@ static bool fetch_floor(yard_scene *scene, int32_t floor)
     json_auto_t *terrain = yard_scene_ask(scene, job);
     read_costs(scene, json_object_get(terrain, "rows"),
                scene->costs + (size_t)(floor - scene->first_floor) * yard_rect_area(area));
-    return terrain && add_edges(scene, terrain, floor, false) && add_edges(scene, terrain, floor, true);
+    return terrain && add_edges(scene, terrain, floor, false) &&
+           add_edges(scene, terrain, floor, true);
 }
 
 bool yard_scene_fetch(yard_scene *scene, yard_view view)

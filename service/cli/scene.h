@@ -24,7 +24,13 @@ typedef enum {
 typedef struct {
     yard_point from, to;
     int32_t floor;
-    enum { YARD_WALK_STROKE, YARD_LINK_STROKE, YARD_FENCE_STROKE, YARD_UP_STROKE, YARD_DOWN_STROKE } kind;
+    enum {
+        YARD_WALK_STROKE,
+        YARD_LINK_STROKE,
+        YARD_FENCE_STROKE,
+        YARD_UP_STROKE,
+        YARD_DOWN_STROKE
+    } kind;
 } yard_stroke;
 
 enum { YARD_ALL_FLOORS = -1 };

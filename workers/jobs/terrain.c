@@ -54,8 +54,8 @@ static void read_row(const yard_job *job, yard_rect row, uint16_t *cells)
 {
     const request *asked = job->request;
     if (asked->has_costs) {
-        yard_nav_read_costs(job->nav, asked->is_bare, (yard_absolute_cell){row.x, row.y, asked->floor}, row.width,
-                            cells);
+        yard_nav_read_costs(job->nav, asked->is_bare,
+                            (yard_absolute_cell){row.x, row.y, asked->floor}, row.width, cells);
         return;
     }
     uint8_t terrain[YARD_MAX_SIDE];
@@ -117,7 +117,7 @@ static void put_portal(void *context, yard_absolute_cell portal)
 }
 
 static void put_edge(void *context, const yard_feature *feature, yard_absolute_cell from,
-                          yard_absolute_cell to)
+                     yard_absolute_cell to)
 {
     const cell_list *list = context;
     if (list->job->failed || !yard_job_meter_numbers(list->job, 8))
