@@ -11,6 +11,9 @@
 
 enum { STEP_NS = 50, METERED_STEPS = 1024 };
 
+/* A sleeve is pulled with no stop check, so one that winds on for longer is ended. */
+enum { MAX_CROSSINGS = 2 * YARD_MAX_SIDE };
+
 typedef struct {
     const yard_collider *collider;
     const yard_nav_grid *nav; /* the collider's */
@@ -262,6 +265,11 @@ static bool add_square_steps(smoother *work, yard_run run)
                                             : add_step(work, run.direction))))
             return false;
         run.length -= added + has_ended;
+        if (work->sleeve.crossings.count < MAX_CROSSINGS)
+            continue;
+        if (!pull_taut(work, NULL))
+            return false;
+        yard_sleeve_begin(&work->sleeve, work->nav, work->sleeve.last);
     }
     return true;
 }

@@ -204,6 +204,23 @@ static void a_disc_is_pulled_taut(NO_STATE)
     }
 }
 
+/* It crosses more rows than one sleeve holds. */
+static void a_winding_path_bends_only_at_the_ends_of_walls(NO_STATE)
+{
+    enum { LANES = 101, HEIGHT = 200 };
+    grid map = grid_create((yard_rect){0, 0, 2 * LANES - 1, HEIGHT}, 1);
+    for (int32_t wall = 0; wall + 1 < LANES; wall++)
+        grid_fill(&map, (yard_rect){2 * wall + 1, wall % 2, 1, HEIGHT - 1}, 0);
+    rig engine = rig_create_for(&map);
+    const yard_path path =
+        rig_path(&engine, (yard_path_query){.goal.to = {2 * LANES - 2, HEIGHT - 1},
+                                            .output = YARD_OUTPUT_SMOOTH});
+    assert_int_equal(path.point_count, 2 * LANES);
+    assert_true(fabs(path.cost - (LANES * (HEIGHT + 1) - 2)) < 1e-6);
+    rig_destroy(&engine);
+    grid_destroy(&map);
+}
+
 /* Slanting and upright bands, so that ramps run every way and meet. */
 static yard_absolute_cell on_its_floor(yard_absolute_cell cell, int32_t width)
 {
@@ -283,8 +300,10 @@ static void ramps_change_nothing_as_seen_from_above(NO_STATE)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(paths_are_clear_and_have_no_needless_bend),
-                                       cmocka_unit_test(a_disc_is_pulled_taut),
-                                       cmocka_unit_test(ramps_change_nothing_as_seen_from_above)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(paths_are_clear_and_have_no_needless_bend),
+        cmocka_unit_test(a_disc_is_pulled_taut),
+        cmocka_unit_test(a_winding_path_bends_only_at_the_ends_of_walls),
+        cmocka_unit_test(ramps_change_nothing_as_seen_from_above)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
