@@ -190,7 +190,7 @@ static void print_lengths(const contest *run, navmesh *mesh)
         bool is_partial;
         double length = 0;
         for (size_t i = navmesh_path(mesh, own->from, own->to, &points, &is_partial); i > 1; i--)
-            length += hypot(points[i - 1].x - points[i - 2].x, points[i - 1].z - points[i - 2].z);
+            length += hypotf(points[i - 1].x - points[i - 2].x, points[i - 1].z - points[i - 2].z);
         if (is_partial || length == 0)
             continue;
         sums[0] += own->our_length;
