@@ -27,14 +27,15 @@ static bool is_link_at(const json_t *links, size_t index)
 static vertex vertex_of(const yard_scene *scene, const json_t *list, yard_path_form form)
 {
     const yard_point pair = yard_pair_in(list);
-    const yard_up up = form == YARD_PATH_OF_POSITIONS ? scene->up : YARD_NO_HEIGHTS;
+    const yard_up up = form.is_in_world ? scene->up : YARD_NO_HEIGHTS;
     const yard_world_position position = yard_position_of_numbers(
         up, (double[]){pair.x, pair.y, json_number_value(json_array_get(list, 2))});
-    return (vertex){
-        form == YARD_PATH_OF_CELLS    ? yard_plane_centre(scene->grid, yard_cell_under(pair))
-        : form == YARD_PATH_OF_POINTS ? pair
-                                      : yard_frame_to_plane(scene->frame, position.point),
-        up ? 0 : (int32_t)position.level, .height = position.level, .miss = INFINITY};
+    const yard_point point = form.is_in_world ? yard_frame_to_plane(scene->frame, position.point)
+                             : form.has_cells
+                                 ? yard_plane_centre(scene->grid, yard_cell_under(pair))
+                                 : pair;
+    return (vertex){point, up ? 0 : (int32_t)position.level, .height = position.level,
+                    .miss = INFINITY};
 }
 
 static bool push(polyline *line, vertex next)
@@ -82,8 +83,7 @@ static bool read_line(const yard_scene *scene, const json_t *result, yard_path_f
         const bool is_walked = i > 0 && !line->items[line->count - 1].starts_link;
         if (is_walked && by_height)
             ok = divide_leg(line, next);
-        else if (is_walked && form == YARD_PATH_OF_CELLS &&
-                 next.floor != line->items[line->count - 1].floor)
+        else if (is_walked && form.has_cells && next.floor != line->items[line->count - 1].floor)
             ok = enter_floor(scene, line, next);
         ok = ok && push(line, next);
     }
@@ -172,7 +172,7 @@ bool yard_scene_add_path(yard_scene *scene, const json_t *result, yard_path_form
 {
     if (json_array_size(json_object_get(result, "path")) == 0)
         return true;
-    const bool by_height = form == YARD_PATH_OF_POSITIONS && scene->up && scene->world_floors > 1;
+    const bool by_height = form.is_in_world && scene->up && scene->world_floors > 1;
     polyline line = {0};
     bool ok = read_line(scene, result, form, by_height, &line) && line.count > 0 &&
               (!by_height || find_floors(scene, &line));

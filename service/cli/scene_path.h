@@ -2,10 +2,9 @@
 #pragma once
 #include "service/cli/scene.h"
 
-typedef enum {
-    YARD_PATH_OF_CELLS,
-    YARD_PATH_OF_POINTS,   /* of the plane */
-    YARD_PATH_OF_POSITIONS /* in world coordinates */
+typedef struct {
+    bool has_cells; /* or else points of the plane */
+    bool is_in_world;
 } yard_path_form;
 
 /* A result need not have a path. False after complaining. */

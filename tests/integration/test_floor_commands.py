@@ -76,11 +76,14 @@ def test_mistakes_with_floors(run, deck):
     assert "last floor is 1" in run("info", *deck, "--draw", "--floor", 2, status=1)
 
 
-@pytest.mark.parametrize("flags", [[], ["--output", "smooth"], ["--output", "cells"]])
-def test_a_path_is_drawn_on_its_own_floors(run, deck, flags):
-    up = run("path", *deck, "0,1", "4,1,1", "--draw", *flags)
+@pytest.mark.parametrize("output", ["waypoints", "cells", "smooth"])
+@pytest.mark.parametrize("coordinates", ["cells", "world"])
+def test_a_path_is_drawn_on_its_own_floors(run, deck, output, coordinates):
+    flags = ["--output", output, "--coordinates", coordinates]
+    low, high = ("0,1", "4,1,1") if coordinates == "cells" else ("0.5,1.5", "4.5,1.5,1")
+    up = run("path", *deck, low, high, "--draw", *flags)
     assert up.endswith("floor 0\n.....\nS*...\n.....\nfloor 1\n#####\n##**G\n#####\n")
-    down = run("path", *deck, "4,1,1", "0,1", "--draw", *flags)
+    down = run("path", *deck, high, low, "--draw", *flags)
     assert down.endswith("floor 0\n.....\nG*...\n.....\nfloor 1\n#####\n##**S\n#####\n")
 
 

@@ -88,8 +88,7 @@ typedef struct {
     bool has_floors; /* needed only if they are all 0 */
     int32_t from_floor, to_floor, away_from_floor;
     const int32_t *to_any_floors, *threat_floors; /* one for each; required with those lists */
-    /* In world coordinates, a world that has heights takes these in place of positions and floors.
-     */
+    /* In world coordinates, a world with heights takes these in place of positions and floors. */
     const pathyard_point_3d *from_3d, *to_3d;
     const pathyard_point_3d *to_any_3d, *threats_3d;
 } pathyard_query;

@@ -65,7 +65,7 @@ static bool show_route(yard_session *session, const char *world, bool is_drawn)
         printf("%s: the route costs %.1f\n", world,
                json_number_value(json_object_get(result, "cost")));
     if (ok && is_drawn) {
-        ok = yard_scene_add_path(&scene, result, YARD_PATH_OF_CELLS);
+        ok = yard_scene_add_path(&scene, result, (yard_path_form){.has_cells = true});
         yard_scene_print(&scene, stdout);
     }
     yard_scene_clear(&scene);

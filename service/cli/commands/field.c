@@ -123,9 +123,12 @@ static bool fetch(yard_question *question, fetched_field *field, const yard_rect
     view.region = region;
     view.shows_places = true;
     const yard_scene *scene = &field->scene;
-    if (!bytes || !yard_scene_fetch(&field->scene, view) ||
-        !((field->bytes = malloc(yard_scene_cells(scene) * yard_field_cell_bytes(field->format))) ||
-          !yard_complain("no memory for the field"))) {
+    if (bytes && yard_scene_fetch(&field->scene, view)) {
+        field->bytes = malloc(yard_scene_cells(scene) * yard_field_cell_bytes(field->format));
+        if (!field->bytes)
+            yard_complain("no memory for the field");
+    }
+    if (!field->bytes) {
         free(bytes);
         return false;
     }

@@ -42,12 +42,12 @@ static bool has_flag_value(const yard_call *call, const char *flag, const char *
 
 static yard_path_form form_of(const yard_question *question)
 {
-    if (yard_question_is_in_world(question))
-        return YARD_PATH_OF_POSITIONS;
-    return has_flag_value(question->call, "output", "smooth") ||
-                   has_flag_value(question->call, "mode", "any_angle")
-               ? YARD_PATH_OF_POINTS
-               : YARD_PATH_OF_CELLS;
+    const bool is_in_world = yard_question_is_in_world(question);
+    const bool is_smooth = yard_call_option(question->call, "output")
+                               ? has_flag_value(question->call, "output", "smooth")
+                               : is_in_world;
+    return (yard_path_form){!is_smooth && !has_flag_value(question->call, "mode", "any_angle"),
+                            is_in_world};
 }
 
 static bool show(yard_question *question)
@@ -58,12 +58,13 @@ static bool show(yard_question *question)
         print_result(json_array_get(results, i));
     if (!yard_call_draws(question->call))
         return true;
+    const yard_path_form form = form_of(question);
     yard_view view = yard_question_view(question);
-    view.shows_places = form_of(question) == YARD_PATH_OF_CELLS;
+    view.shows_places = form.has_cells && !form.is_in_world;
     yard_scene scene;
     bool ok = yard_scene_fetch(&scene, view);
     for (size_t i = 0; ok && i < json_array_size(results); i++)
-        ok = yard_scene_add_path(&scene, json_array_get(results, i), form_of(question));
+        ok = yard_scene_add_path(&scene, json_array_get(results, i), form);
     ok = ok && yard_call_draw(question->call, &scene);
     yard_scene_clear(&scene);
     return ok;
