@@ -26,6 +26,14 @@ static inline int64_t yard_nav_gap(const yard_nav_grid *nav, yard_cell a, yard_c
                : YARD_OUT_OF_RANGE;
 }
 
+/* Whether the line from a cell leads to the anchor of a unit on this place. */
+static inline bool yard_line_leads_to_place(const yard_nav_grid *nav, yard_cell cell,
+                                            yard_cell place)
+{
+    return yard_line_leads(nav->walls, cell,
+                           yard_cell_moved(place, YARD_SOUTH_EAST, nav->shape.anchor));
+}
+
 /* For one about a cell or a point of the world. */
 static inline int32_t yard_disc_floor(const yard_nav_grid *nav, const yard_disc *disc)
 {

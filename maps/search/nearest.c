@@ -45,27 +45,28 @@ static yard_rect cells_of(const descent *work, yard_block columns)
 }
 
 /* Lowers the greatest gap of a box by a centre of another floor, which bounds only one cell. */
-static int64_t gap_across_floors(const descent *work, yard_cell centre, yard_rect box, int64_t min)
+static int64_t gap_across_floors(const descent *work, yard_nearest_rival rival, yard_rect box,
+                                 int64_t min)
 {
     const yard_cell cell = {box.x, box.y};
-    const int64_t gap = yard_gap_from_above(work->nav, centre, cell);
+    const int64_t gap = yard_gap_from_above(work->nav, rival.centre, cell);
     if (yard_rect_area(box) > 1 || gap >= min || !yard_is_free(work->nav, cell.x, cell.y))
         return min;
     yard_meter_only(work->query->stop, (size_t)sqrt((double)gap) * LINE_NS);
-    return yard_line_leads(work->nav, centre, cell) ? gap : min;
+    return yard_line_leads_to_place(work->nav, rival.eye, cell) ? gap : min;
 }
 
 /* Lower is better. No cell of the box scores less. */
 static inline int64_t score_of(const descent *work, rivals centres, yard_rect box)
 {
     yard_grid grid = work->nav->layout;
-    const yard_cell *items = work->found->rivals.items;
+    const yard_nearest_rival *items = work->found->rivals.items;
     if (!work->query->farthest)
-        return yard_gap_to_box(grid, items[centres.first], box);
+        return yard_gap_to_box(grid, items[centres.first].centre, box);
     int64_t min = INT64_MAX;
     for (size_t i = centres.first; i < centres.end; i++) {
-        int64_t gap = yard_floor_of(work->nav->floors, items[i]) == work->floor
-                          ? yard_gap_across_box(grid, items[i], box)
+        int64_t gap = yard_floor_of(work->nav->floors, items[i].centre) == work->floor
+                          ? yard_gap_across_box(grid, items[i].centre, box)
                           : gap_across_floors(work, items[i], box, min);
         min = gap < min ? gap : min;
     }
@@ -76,18 +77,19 @@ static inline int64_t score_of(const descent *work, rivals centres, yard_rect bo
 static bool narrow(const descent *work, rivals *centres, yard_rect box, int64_t score)
 {
     size_t count = centres->end - centres->first;
-    yard_cell_list *list = &work->found->rivals;
+    yard_nearest_cells *found = work->found;
     if (count == 1)
         return true;
     if (!yard_meter(work->query->stop, 3 * count * GAP_NS) ||
-        !YARD_RESERVE(*list, centres->end + count))
+        !YARD_RESERVE(found->rivals, centres->end + count))
         return false;
+    yard_nearest_rival *items = found->rivals.items;
     rivals kept = {centres->end, centres->end};
     for (size_t i = centres->first; i < centres->end; i++)
         if (yard_gap_to_box(work->nav->layout,
-                            yard_cell_on_floor(work->nav->floors, list->items[i], work->floor),
+                            yard_cell_on_floor(work->nav->floors, items[i].centre, work->floor),
                             box) <= -score)
-            list->items[kept.end++] = list->items[i];
+            items[kept.end++] = items[i];
     *centres = kept;
     return true;
 }
@@ -211,7 +213,9 @@ static bool search_floor(descent work, int32_t floor, const yard_cell *centres, 
 {
     if (!YARD_RESERVE(work.found->rivals, count))
         return false;
-    memcpy(work.found->rivals.items, centres, count * sizeof *centres);
+    const yard_cell *eyes = work.query->farthest ? work.query->eyes : centres;
+    for (size_t i = 0; i < count; i++)
+        work.found->rivals.items[i] = (yard_nearest_rival){centres[i], eyes[i]};
     work.floor = floor;
     return search_block(&work,
                         &(subtree){work.nav->component_tree, work.nav->columns, 1, 0, {0, count}});

@@ -9,6 +9,11 @@
 
 typedef YARD_ARRAY(yard_cell) yard_cell_list;
 
+typedef struct {
+    yard_cell centre;
+    yard_cell eye; /* see the query's `eyes` */
+} yard_nearest_rival;
+
 /* A zeroed one is ready, and can be used again. */
 typedef struct {
     yard_cell_list cells; /* all that tie, in no order; one may be there twice */
@@ -18,7 +23,7 @@ typedef struct {
 
     YARD_ARRAY(bool) flags;
     YARD_ARRAY(uint32_t) places;
-    yard_cell_list rivals;
+    YARD_ARRAY(yard_nearest_rival) rivals;
 } yard_nearest_cells;
 
 void yard_nearest_clear(yard_nearest_cells *found);
@@ -32,6 +37,9 @@ typedef struct {
     bool (*accepts)(void *context, yard_cell cell); /* a further test of each cell, or NULL */
     void *context;
     bool is_partial; /* a cell that is out of range counts by its way round (detour.h) */
+    /* With `farthest`, a cell for each centre, on its floor. The centre counts for a place of
+     * another floor only if the line from that cell leads to the place's anchor. */
+    const yard_cell *eyes;
 } yard_nearest_query;
 
 /* False if it was stopped or memory ran out. */

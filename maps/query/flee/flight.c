@@ -218,8 +218,9 @@ static bool list_refuges(const search *work, yard_cell tile, yard_component_map 
         uint64_t component = yard_nav_component(nav, place);
         if (yard_component_find(seen, component))
             continue;
-        const yard_nearest_query query = {centres->items, centres->count, component, true,
-                                          .stop = work->stop};
+        const yard_nearest_query query = {
+            centres->items, centres->count,     component,
+            true,           .stop = work->stop, .eyes = work->flight->threats->cells.items};
         if (!yard_component_value(seen, component, 0) || !yard_nearest_find(farthest, nav, &query))
             return false;
         for (size_t k = 0; k < farthest->cells.count; k++)

@@ -19,6 +19,7 @@ enum { MAX_CHAIN = 256 };
 void yard_threats_clear(yard_threats *threats)
 {
     free(threats->centres.items);
+    free(threats->cells.items);
     yard_cell_set_clear(&threats->near);
     yard_cell_set_clear(&threats->avoided);
     free(threats->candidates.items);
@@ -90,7 +91,6 @@ static gaps gaps_from_above(const yard_nav_grid *nav, const yard_goal *goal, yar
 bool yard_one_threat_covers(const yard_nav_grid *nav, const yard_goal *goal, yard_rect places)
 {
     const yard_cell first = {places.x, places.y};
-    const yard_cell anchor = {first.x + nav->shape.anchor, first.y + nav->shape.anchor};
     if (!yard_share_floor(nav, first, (yard_cell){places.x, places.y + places.height - 1}))
         return false;
     double safe = safe_gap(goal);
@@ -98,7 +98,7 @@ bool yard_one_threat_covers(const yard_nav_grid *nav, const yard_goal *goal, yar
         const yard_threat threat = threat_at(nav, goal, i);
         if (gaps_from_above(nav, goal, threat, places).max < safe &&
             (yard_share_floor(nav, threat.cell, first) ||
-             (yard_rect_area(places) == 1 && yard_line_leads(nav->walls, threat.cell, anchor))))
+             (yard_rect_area(places) == 1 && yard_line_leads_to_place(nav, threat.cell, first))))
             return true;
     }
     return false;
@@ -258,18 +258,21 @@ bool yard_threats_begin(yard_threats *threats, const yard_nav_grid *nav, const y
                         const yard_cell *from, yard_stop stop)
 {
     size_t count = yard_goal_count(goal);
-    if (!YARD_RESERVE(threats->centres, count) || !YARD_RESERVE(threats->candidates, count) ||
-        !yard_cell_set_begin(&threats->near, nav) || !yard_cell_set_begin(&threats->avoided, nav))
+    if (!YARD_RESERVE(threats->centres, count) || !YARD_RESERVE(threats->cells, count) ||
+        !YARD_RESERVE(threats->candidates, count) || !yard_cell_set_begin(&threats->near, nav) ||
+        !yard_cell_set_begin(&threats->avoided, nav))
         return false;
     yard_threat *all = threats->candidates.items;
     for (size_t i = 0; i < count; i++)
         all[i] = threat_at(nav, goal, i);
     if (from && nav->link_edges.count == 0)
         count = gather_chain(all, count, nav, goal->distance, *from, stop);
-    threats->centres.count = count;
-    for (size_t i = 0; i < count; i++)
+    threats->centres.count = threats->cells.count = count;
+    for (size_t i = 0; i < count; i++) {
+        threats->cells.items[i] = all[i].cell;
         threats->centres.items[i] =
             goal->has_positions ? yard_plane_cell(nav->layout, all[i].point) : all[i].cell;
+    }
     return add_avoided(threats, nav, stop);
 }
 

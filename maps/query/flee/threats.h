@@ -14,6 +14,7 @@ typedef struct {
 /* A zeroed one is ready, and can be used again. */
 typedef struct {
     yard_cell_list centres;             /* the places from which `partial` goes as far as it can */
+    yard_cell_list cells;               /* under each of those threats */
     yard_cell_set near;                 /* not far enough from some threat; some are blocked */
     yard_cell_set avoided;              /* where the unit is on a threat's cell */
     YARD_ARRAY(yard_threat) candidates; /* all of them, and then scratch */

@@ -172,10 +172,10 @@ static yard_status add_nearest(const collector *work, yard_path_goals *goals)
     yard_nearest_cells *found = &goals->nearest;
     const yard_cell_list *centres =
         goals->has_threats ? &goals->threats.centres : &work->places->centres;
-    const yard_nearest_query nearest = {centres->items,  centres->count,
-                                        work->component, goals->has_threats,
-                                        work->stop,      work->turn ? yard_turn_reaches : NULL,
-                                        work->turn,      .is_partial = true};
+    const yard_nearest_query nearest = {
+        centres->items,     centres->count,     work->component,
+        goals->has_threats, work->stop,         work->turn ? yard_turn_reaches : NULL,
+        work->turn,         .is_partial = true, .eyes = goals->threats.cells.items};
     bool ok = yard_nearest_find(found, work->nav, &nearest);
     for (size_t i = 0; ok && i < found->cells.count; i++)
         ok = yard_cell_set_add(work->goals, found->cells.items[i]);
