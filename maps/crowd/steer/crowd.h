@@ -49,6 +49,11 @@ YARD_MUST_USE yard_status yard_crowd_apply_zones(yard_crowd *crowd);
 /* What an agent that has a goal is routed to, in cells. */
 yard_goal yard_agent_goal(const yard_nav_grid *nav, const yard_agent *agent);
 
+/* From an agent in the world to its target. Infinite if that is over `max` or out of range, as when
+ * the target is right overhead. */
+double yard_target_distance(const yard_nav_grid *nav, const yard_agent *agent,
+                            const yard_agent_state *state, double max);
+
 /* Sets the velocity that each agent would take alone, and its result's status. */
 YARD_MUST_USE yard_status yard_crowd_find_preferred(yard_crowd *crowd, yard_field_cache *fields,
                                                     yard_searcher *searcher);

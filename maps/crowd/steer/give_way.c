@@ -16,6 +16,10 @@ static const double sidestep = 0.5;
 enum { UNASKED, ASKED, SETTLED };
 enum { ASKING_NS = 500 };
 
+/* In cells. No line is followed to a target on another floor that is further off, as it would
+ * hardly limit the room. */
+enum { FAR_TARGET = 64 };
+
 typedef struct {
     yard_crowd *crowd;
     uint8_t *marks;
@@ -80,13 +84,13 @@ static void ask_neighbours(jam *search, uint32_t number, double max_room)
  * was stopped. */
 static bool clear_way_for(jam *search, uint32_t number)
 {
-    const yard_agent *given = &search->crowd->query->agents[search->crowd->states[number].index];
-    /* A target that is right overhead may be far away. */
-    double max_room =
-        given->has_target && given->target.floor == given->position.floor
-            ? room_per_distance * yard_distance(yard_point_coordinates(given->position),
-                                                yard_point_coordinates(given->target))
-            : INFINITY;
+    const yard_crowd *crowd = search->crowd;
+    const yard_agent_state *state = &crowd->states[number];
+    const yard_agent *given = &crowd->query->agents[state->index];
+    const double far = given->target.floor == given->position.floor ? INFINITY : FAR_TARGET;
+    const double max_room =
+        given->has_target ? room_per_distance * yard_target_distance(crowd->nav, given, state, far)
+                          : INFINITY;
     search->queue[0] = number;
     search->queued = 1;
     for (size_t i = 0; i < search->queued; i++) {

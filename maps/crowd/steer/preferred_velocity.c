@@ -128,15 +128,17 @@ static yard_point local_target(const yard_nav_grid *nav, const yard_agent *agent
         agent->target.floor);
 }
 
-static bool has_arrived(const yard_nav_grid *nav, const yard_agent *agent,
-                        const yard_agent_state *state)
+double yard_target_distance(const yard_nav_grid *nav, const yard_agent *agent,
+                            const yard_agent_state *state, double max)
 {
-    return yard_distance(yard_point_coordinates(agent->target),
-                         yard_point_coordinates(agent->position)) <= agent->within &&
-           (agent->target.floor == agent->position.floor ||
-            (nav && yard_nav_holds(nav, yard_cell_with(agent->target)) &&
-             yard_points_in_range(nav->walls, yard_agent_local(nav, state),
-                                  local_target(nav, agent))));
+    const double distance = yard_distance(yard_point_coordinates(agent->target),
+                                          yard_point_coordinates(agent->position));
+    const bool is_in_range =
+        distance <= max && (agent->target.floor == agent->position.floor ||
+                            (nav && yard_nav_holds(nav, yard_cell_with(agent->target)) &&
+                             yard_points_in_range(nav->walls, yard_agent_local(nav, state),
+                                                  local_target(nav, agent))));
+    return is_in_range ? distance : INFINITY;
 }
 
 /* Lists an agent as a traveller, unless it has no way to its goal. `target` is NULL for an area. */
@@ -182,7 +184,7 @@ static yard_status head_straight(const yard_crowd *crowd, yard_searcher *searche
         state->preferred = yard_clamp_length(agent->preferred_velocity, state->max_speed);
         return YARD_OK;
     }
-    if (has_arrived(nav, agent, state)) {
+    if (isfinite(yard_target_distance(nav, agent, state, agent->within))) {
         result->status = YARD_ANSWER_ARRIVED;
         return YARD_OK;
     }
