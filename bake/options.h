@@ -1,4 +1,4 @@
-/* How a level is baked. docs/floors.md says what each option means. */
+/* How a level is baked. docs/baking.md says what each option means. */
 #pragma once
 #include "maps/base/grid.h"
 #include "maps/formats/legend.h"

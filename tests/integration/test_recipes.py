@@ -4,9 +4,10 @@ import json
 import pathlib
 import re
 
+import pytest
 from test_schemas import exchange
 
-RECIPES = pathlib.Path(__file__).parents[2] / "docs" / "recipes.md"
+DOCS = pathlib.Path(__file__).parents[2] / "docs"
 STEP = re.compile(r"^([→←$]) ", re.MULTILINE)
 DATA = re.compile(r"\n  data ([\d\s]+)")
 
@@ -19,8 +20,9 @@ def part_of(whole, like):
     return whole
 
 
-def test_every_recipe_gives_the_replies_that_it_shows(client, server, run):
-    text = RECIPES.read_text()
+@pytest.mark.parametrize("page, replies", [("recipes.md", 20), ("floors.md", 1)])
+def test_every_exchange_gives_the_replies_that_it_shows(client, server, run, page, replies):
+    text = (DOCS / page).read_text()
     replies_checked = 0
     while mark := STEP.search(text):
         text = text[mark.end() :]
@@ -39,4 +41,4 @@ def test_every_recipe_gives_the_replies_that_it_shows(client, server, run):
             text = text.replace(shown, reply["version"])
         assert part_of(reply, message) == message
         replies_checked += 1
-    assert replies_checked >= 20
+    assert replies_checked >= replies
