@@ -28,7 +28,7 @@ static bool create_grid(yard_cached_nav *fresh, yard_nav_spec spec, const yard_c
     if (base && base->snapshot->line == fresh->snapshot->line)
         unshared += base->terrain_tiles;
     fresh->terrain_tiles = unshared < tile_count ? unshared : tile_count;
-    fresh->item.bytes += sizeof(yard_nav_grid) + tile_count * sizeof(void *) +
+    fresh->item.bytes += sizeof(yard_nav_grid) + yard_nav_tile_bytes(layers) +
                          fresh->terrain_tiles * YARD_TILE_CELLS;
     return true;
 }

@@ -80,6 +80,15 @@ static const yard_nav_tile *make_tile(const yard_builder *work, yard_cell tile,
     return yard_nav_tile_derive(work->interner, key, &raster);
 }
 
+static void set_tile(yard_nav_grid *nav, size_t number, const yard_nav_tile *tile)
+{
+    const yard_rect box = tile->ramps ? tile->ramps->box : (yard_rect){0};
+    nav->nav_tiles[number] = tile;
+    if (nav->ramp_boxes)
+        nav->ramp_boxes[number] = (yard_ramp_box){(uint8_t)box.x, (uint8_t)box.y,
+                                                  (uint8_t)box.width, (uint8_t)box.height};
+}
+
 static const void *build_column(yard_builder *work, yard_cell column)
 {
     yard_nav_grid *nav = ((const tile_maker *)work->context)->nav;
@@ -98,7 +107,7 @@ static const void *build_column(yard_builder *work, yard_cell column)
                           : yard_interned_retain(nav->nav_tiles[number + (size_t)made * per_floor]);
         if (!tiles[made])
             break;
-        nav->nav_tiles[number + (size_t)made * per_floor] = tiles[made];
+        set_tile(nav, number + (size_t)made * per_floor, tiles[made]);
     }
     const yard_component_tree *tree = NULL;
     if (made == nav->floors.count)
@@ -118,11 +127,13 @@ static bool fill_between_floors(yard_nav_grid *nav, yard_interner *interner)
     const yard_cost_raster raster = {.grid = (uint8_t)nav->layout,
                                      .diagonal = (uint8_t)yard_nav_diagonal(nav)};
     nav->blank = yard_nav_tile_derive(interner, yard_nav_tile_key(&raster), &raster);
+    if (!nav->blank)
+        return false;
     for (yard_cell tile = {0, nav->columns.height}; tile.y < nav->world.height;
          tile = yard_nav_tile_raised(nav, tile, 1))
         for (tile.x = 0; tile.x < nav->world.width; tile.x++)
-            nav->nav_tiles[yard_nav_tile_number(nav, tile)] = nav->blank;
-    return nav->blank != NULL;
+            set_tile(nav, yard_nav_tile_number(nav, tile), nav->blank);
+    return true;
 }
 
 typedef struct {
@@ -250,7 +261,7 @@ static bool start_from(yard_nav_grid *nav, const yard_nav_grid *base, const yard
 {
     if (!find_stale_tiles(nav, base, changed))
         return false;
-    memcpy(nav->nav_tiles, base->nav_tiles, yard_nav_tile_count(nav) * sizeof(void *));
+    memcpy(nav->nav_tiles, base->nav_tiles, yard_nav_tile_bytes(nav->layers));
     nav->draft.base = yard_interned_retain(base->component_tree);
     /* Equal links would not do: the edges borrow their names. */
     if (base->link_edges.references &&
@@ -265,8 +276,7 @@ yard_nav_grid *yard_nav_grid_create(yard_nav_source source)
     yard_rect bounds = source.layers->bounds;
     yard_block world = yard_layers_block(source.layers);
     yard_grid layout = yard_grid_from(source.layers->grid, (yard_cell){bounds.x, bounds.y});
-    yard_nav_grid *nav =
-        malloc(sizeof *nav + (size_t)(world.width * world.height) * sizeof(void *));
+    yard_nav_grid *nav = malloc(sizeof *nav + yard_nav_tile_bytes(source.layers));
     if (!nav)
         return NULL;
     *nav = (yard_nav_grid){source.layers,
@@ -278,6 +288,8 @@ yard_nav_grid *yard_nav_grid_create(yard_nav_source source)
                            yard_block_covering(bounds),
                            .shape = yard_unit_shape_for(&source.rules, layout),
                            .filter = source.filter};
+    if (nav->floors.count > 1)
+        nav->ramp_boxes = (yard_ramp_box *)(nav->nav_tiles + yard_nav_tile_count(nav));
     nav->without_margin = yard_nav_has_wall_margin(nav) ? source.parent : nav;
     nav->unfiltered = nav->filter.apply ? source.parent->unfiltered : nav->without_margin;
     nav->walls = source.parent ? source.parent->walls : nav;

@@ -14,6 +14,11 @@ typedef struct {
     const void *context;                     /* it must outlive the build */
 } yard_raster_filter;
 
+/* A yard_tile_ramps' box, or an empty one. */
+typedef struct {
+    uint8_t x, y, width, height;
+} yard_ramp_box;
+
 typedef struct yard_nav_grid {
     const yard_layers *layers; /* borrowed from a snapshot, as the profile is */
     yard_nav_rules rules;
@@ -36,9 +41,12 @@ typedef struct yard_nav_grid {
     yard_raster_filter filter;
     /* With several floors, a reference to the tile that has nothing, as all between floors are. */
     const yard_nav_tile *blank;
+    /* With several floors, one for each tile. Most steps are far from any ramp, and these tell so
+     * without the cache misses of reading the tiles. */
+    yard_ramp_box *ramp_boxes;
     yard_tree_draft draft; /* until it is built */
-    uint64_t
-        *stale_floors; /* likewise: with a base and several floors, a bit for each in each column */
+    /* Likewise: with a base and several floors, a bit for each in each column. */
+    uint64_t *stale_floors;
     const yard_nav_tile *nav_tiles[]; /* row by row; `component_tree` keeps them alive */
 } yard_nav_grid;
 
@@ -54,6 +62,13 @@ typedef struct {
     const yard_tile_list *changed;
     yard_raster_filter filter;
 } yard_nav_source;
+
+/* Of the arrays that follow a grid of this world. */
+static inline size_t yard_nav_tile_bytes(const yard_layers *layers)
+{
+    return yard_rect_area(yard_layers_block(layers)) *
+           (sizeof(void *) + (layers->floors.count > 1 ? sizeof(yard_ramp_box) : 0));
+}
 
 /* A grid that is yet to be built. NULL if memory ran out. */
 yard_nav_grid *yard_nav_grid_create(yard_nav_source source);
@@ -229,6 +244,27 @@ static inline yard_cell_in_tile yard_step_in_tile(yard_cell from, unsigned direc
     yard_cell tile = yard_tile_of((yard_cell){yard_min(from.x, to.x), yard_min(from.y, to.y)});
     return (yard_cell_in_tile){
         tile, yard_cell_index(from.x - tile.x * YARD_TILE, from.y - tile.y * YARD_TILE)};
+}
+
+/* False if none of some cells, counted from a tile's top-left one, has a ramp step in that tile.
+ * The world has several floors. */
+static inline bool yard_may_have_ramp_steps(const yard_nav_grid *nav, yard_cell tile,
+                                            yard_rect cells)
+{
+    const yard_ramp_box box = nav->ramp_boxes[yard_nav_tile_number(nav, tile)];
+    return box.width && !yard_rect_empty(yard_rect_overlap(
+                            (yard_rect){box.x, box.y, box.width, box.height}, cells));
+}
+
+/* False if no ramp step is at a step's cells or beside them, or if it is outside the world. */
+static inline bool yard_step_is_near_ramp(const yard_nav_grid *nav, yard_cell from,
+                                          unsigned direction)
+{
+    const yard_cell tile = yard_step_in_tile(from, direction).tile;
+    return yard_nav_has_ramps(nav) && yard_rect_holds(nav->world, tile) &&
+           yard_may_have_ramp_steps(
+               nav, tile,
+               (yard_rect){from.x - tile.x * YARD_TILE - 1, from.y - tile.y * YARD_TILE - 1, 3, 3});
 }
 
 /* The floors that a step goes up, whether or not it is allowed; or YARD_CLOSED_SIDE. */

@@ -18,15 +18,14 @@ int32_t yard_nav_level_steps(const yard_nav_grid *nav, yard_cell from, unsigned 
         const int32_t inside =
             yard_min(max - done, yard_min(steps_inside(at.x - place.tile.x * YARD_TILE, step.x),
                                           steps_inside(at.y - place.tile.y * YARD_TILE, step.y)));
-        const yard_tile_ramps *ramps = yard_nav_tile_at(nav, place.tile)->ramps;
         const yard_cell first = {at.x - place.tile.x * YARD_TILE, at.y - place.tile.y * YARD_TILE};
-        const bool may_meet =
-            ramps &&
-            !yard_rect_empty(yard_rect_overlap(
-                ramps->box,
-                yard_rect_around(yard_rect_of(first),
-                                 yard_rect_of(yard_cell_moved(first, direction, inside - 1)))));
-        for (int32_t i = 0; may_meet && i < inside; i++)
+        const yard_rect cells = yard_rect_around(
+            yard_rect_of(first), yard_rect_of(yard_cell_moved(first, direction, inside - 1)));
+        const yard_tile_ramps *ramps =
+            nav->ramp_boxes && yard_may_have_ramp_steps(nav, place.tile, cells)
+                ? yard_nav_tile_at(nav, place.tile)->ramps
+                : NULL;
+        for (int32_t i = 0; ramps && i < inside; i++)
             if (ramps->directions[place.cell_index + i * yard_cell_index_offset(direction)] >>
                     direction &
                 1)

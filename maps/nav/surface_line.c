@@ -14,12 +14,11 @@ static bool has_tile_with_ramp(const yard_nav_grid *nav, yard_rect cells)
     const yard_block tiles = yard_block_touching(inside);
     for (yard_cell tile = {0, tiles.y}; tile.y < tiles.y + tiles.height; tile.y++)
         for (tile.x = tiles.x; tile.x < tiles.x + tiles.width; tile.x++) {
-            const yard_tile_ramps *ramps = yard_nav_tile_at(nav, tile)->ramps;
             /* A cell away, as a step on a border may be listed only by the tile beyond it. */
             const yard_rect near = {inside.x - tile.x * YARD_TILE - 1,
                                     inside.y - tile.y * YARD_TILE - 1, inside.width + 2,
                                     inside.height + 2};
-            if (ramps && !yard_rect_empty(yard_rect_overlap(ramps->box, near)))
+            if (yard_may_have_ramp_steps(nav, tile, near))
                 return true;
         }
     return false;

@@ -106,10 +106,7 @@ static inline bool yard_surface_walk_next(yard_surface_walk *walk)
     if (!yard_line_walk_next(&walk->level))
         return false;
     const yard_cell next = yard_cell_moved(walk->cell, direction, 1);
-    const yard_cell tile = yard_step_in_tile(walk->cell, direction).tile;
-    const bool is_by_ramp = yard_nav_has_ramps(walk->nav) &&
-                            yard_rect_holds(walk->nav->world, tile) &&
-                            yard_nav_tile_at(walk->nav, tile)->ramps;
+    const bool is_by_ramp = yard_step_is_near_ramp(walk->nav, walk->cell, direction);
     walk->cell =
         is_by_ramp ? yard_cell_across(walk->nav, walk->cell, next, &walk->is_closed) : next;
     return true;

@@ -73,9 +73,10 @@ static yard_status add_walk(yard_plan *plan, yard_exact_search *exact, const yar
     return YARD_OK;
 }
 
-/* Straightening can take a path through one goal on its way to another, whose bias is `max`. */
-static void end_at_first_goal(const yard_nav_grid *nav, const yard_cell_set *goals,
-                              yard_fixed_cost max, yard_cell at, yard_run_path *runs)
+/* Straightening can take a path through one goal on its way to another, whose bias is `max`.
+ * Returns where it ends. */
+static yard_cell end_at_first_goal(const yard_nav_grid *nav, const yard_cell_set *goals,
+                                   yard_fixed_cost max, yard_cell at, yard_run_path *runs)
 {
     for (size_t i = 0; i < runs->runs.count; i++) {
         yard_run *run = &runs->runs.items[i];
@@ -90,21 +91,20 @@ static void end_at_first_goal(const yard_nav_grid *nav, const yard_cell_set *goa
                 yard_cell_set_bias(goals, cell).fixed <= max.fixed) {
                 run->length = steps;
                 runs->runs.count = i + (steps > 0);
-                return;
+                return cell;
             }
         }
         at = end;
     }
+    return at;
 }
 
-static bool is_short(const yard_nav_grid *nav, yard_cell from, const yard_run_path *runs)
+static bool is_short(const yard_nav_grid *nav, yard_cell from, yard_cell end,
+                     const yard_run_path *runs)
 {
     int64_t steps = 0;
-    yard_cell end = from;
-    for (size_t i = 0; i < runs->runs.count; i++) {
+    for (size_t i = 0; i < runs->runs.count; i++)
         steps += yard_run_steps(runs->runs.items[i]);
-        end = yard_run_end(nav, end, runs->runs.items[i]);
-    }
     return steps <= short_path_steps(nav) || meet_in_one_tile(nav, from, end);
 }
 
@@ -156,14 +156,16 @@ yard_status yard_fast_run_path(yard_plan *plan, yard_exact_search *exact, const 
         return status;
     if (!yard_straighten_unpacked(nav, from, runs, &plan->spare, request->stop))
         return yard_failure(request->stop);
-    if (!yard_cell_set_has_one(request->goals))
-        end_at_first_goal(nav, request->goals, yard_cell_set_bias(request->goals, plan->end), from,
-                          runs);
+    const yard_cell end =
+        yard_cell_set_has_one(request->goals)
+            ? plan->end
+            : end_at_first_goal(nav, request->goals, yard_cell_set_bias(request->goals, plan->end),
+                                from, runs);
 
     /* On uneven ground the plan has searched the short walks already, but for those to and from the
      * hierarchy's own links. */
     if ((!yard_nav_is_even(nav) && !has_included_links_near(data->hierarchy, from)) ||
-        !is_short(nav, from, runs))
+        !is_short(nav, from, end, runs))
         return YARD_OK;
     int64_t cost = yard_run_path_add_up(nav, from, runs).cost.fixed;
     int64_t floor =

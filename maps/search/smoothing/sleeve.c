@@ -173,8 +173,7 @@ static int32_t extend_across_rows(yard_sleeve *sleeve, yard_run run)
     yard_cell at = sleeve->last;
     int32_t steps = 0;
     for (; steps < run.length; steps++) {
-        const bool may_climb =
-            has_ramps && yard_nav_tile_at(nav, yard_step_in_tile(at, run.direction).tile)->ramps;
+        const bool may_climb = has_ramps && yard_step_is_near_ramp(nav, at, run.direction);
         /* Otherwise, beside a diagonal step, an open corner shows that this one is allowed. */
         if ((!is_even || may_climb) && !is_level(nav, at, upright))
             break;
