@@ -142,9 +142,7 @@ static pathyard_point keep_position(pathyard_engine *engine, size_t index,
                                     yard_world_position position)
 {
     if (engine->answer.points_3d) {
-        double numbers[3];
-        yard_position_numbers(engine->job.units.up, position, numbers);
-        engine->points_3d.items[index] = (pathyard_point_3d){numbers[0], numbers[1], numbers[2]};
+        engine->points_3d.items[index] = yard_point_3d_out(engine->job.units.up, position);
     } else if (engine->answer.floors) {
         engine->floors.items[index] = (int32_t)position.level;
     }

@@ -50,9 +50,7 @@ static bool convert_row(pathyard_engine *engine, const yard_option_row *row, voi
     yard_point *point = yard_member_of(target, row->value);
     if (row->type == YARD_OPTION_NUMBER || row->type == YARD_OPTION_BUDGET)
         *length = yard_length_from_world(world, *length);
-    else if (row->type == YARD_OPTION_POINT && row->unit == YARD_UNIT_POSITION)
-        *point = yard_point_from_world(world, *point);
-    else if (row->type == YARD_OPTION_POINT)
+    else if (row->type == YARD_OPTION_POINT && row->unit != YARD_UNIT_POSITION)
         *point = (yard_point){yard_length_from_world(world, point->x),
                               yard_length_from_world(world, point->y)};
     return row->type != YARD_OPTION_NUMBERS || convert_list(engine, row, target);

@@ -8,7 +8,7 @@
 /* As yard_table_init, but in the call's units. */
 void yard_handle_defaults(pathyard_engine *engine, const yard_option_table *table, void *target);
 
-/* Converts the lengths and points of the table's own rows. */
+/* Converts the lengths and vectors of the table's own rows. */
 bool yard_handle_convert(pathyard_engine *engine, const yard_option_table *table, void *target);
 
 /* A caller's positions: points, with floors unless they are all on floor 0, or else points that
@@ -20,7 +20,7 @@ typedef struct {
     size_t count;
 } yard_typed_positions;
 
-/* Sets the row of a cell, or of a list of cells. In world coordinates only. */
+/* Sets the row of a position, a cell or a list of cells. In world coordinates only. */
 bool yard_handle_place(pathyard_engine *engine, const yard_option_row *row, void *target,
                        yard_typed_positions given);
 
@@ -31,4 +31,11 @@ static inline bool yard_handle_set_positions(pathyard_engine *engine, const yard
 {
     return yard_handle_place(engine, row, target,
                              (yard_typed_positions){.points = positions, .count = count});
+}
+
+static inline pathyard_point_3d yard_point_3d_out(yard_up up, yard_world_position position)
+{
+    double numbers[3];
+    yard_position_numbers(up, position, numbers);
+    return (pathyard_point_3d){numbers[0], numbers[1], numbers[2]};
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "workers/jobs/job.h"
+#include "workers/protocol/option_units.h"
 #include "workers/replica/request.h"
 
 typedef struct {
@@ -85,7 +86,7 @@ static json_t *type_of(schema *out, const yard_option_table *table, const yard_o
     case YARD_OPTION_CELL:
         return reference("cell");
     case YARD_OPTION_POINT:
-        return list_of(bounded("number", -row->max, row->max), 2, 2);
+        return list_of(bounded("number", -row->max, row->max), 2, yard_row_has_floor(row) ? 3 : 2);
     case YARD_OPTION_RECT:
         return reference("rect");
     case YARD_OPTION_CELLS:
@@ -116,7 +117,7 @@ static json_t *loose_type_of(const yard_option_row *row)
     if (row->unit == YARD_UNIT_NONE || row->type == YARD_OPTION_BUDGET)
         return NULL;
     if (row->type == YARD_OPTION_POINT)
-        return list_of(json_pack("{s:s}", "type", "number"), 2, 2);
+        return list_of(json_pack("{s:s}", "type", "number"), 2, yard_row_has_floor(row) ? 3 : 2);
     json_t *length =
         json_pack("{s:s,s:i}", "type", "number", row->min > 0 ? "exclusiveMinimum" : "minimum", 0);
     return row->type == YARD_OPTION_NUMBERS ? list_of(length, 0, (double)row->max_count) : length;

@@ -78,7 +78,8 @@ yard_status yard_crowd_apply_zones(yard_crowd *crowd)
     for (size_t number = 0; number < query->zone_count; number++) {
         const yard_zone *zone = &query->zones[number];
         const yard_feature *area = zone->area ? yard_zone_area(world, zone->area) : NULL;
-        if (area && !yard_feature_acts_on(area, world->profile))
+        if (area ? !yard_feature_acts_on(area, world->profile)
+                 : zone->floor >= (nav ? nav->floors.count : 1))
             continue;
         yard_rect box = area ? area->traits.box : zone->rect;
         if (nav && !area)

@@ -190,6 +190,15 @@ typedef struct {
     const char *const *to_areas;
     pathyard_coordinates coordinates;
     const pathyard_rect *zone_rects; /* one for each zone; read only for those with no area */
+    /* A world of several floors needs `floors`: two for each agent, its own and its target's. One
+     * with heights needs `positions_3d` instead, in world coordinates: two for each agent, in place
+     * of `at` and a target's `aim`. */
+    const int32_t *floors;
+    const pathyard_point_3d *positions_3d;
+    const int32_t *zone_floors; /* one for each zone's rectangle; NULL for floor 0 */
+    /* Each is NULL, or has room for one for each agent. It is set to where the step ends. */
+    int32_t *next_floors;
+    pathyard_point_3d *next_3d; /* only with `positions_3d` */
 } pathyard_crowd;
 
 typedef struct {

@@ -135,6 +135,7 @@ int main(void)
         row_test(every_request_survives, workload_worlds[0]),
         row_test(every_request_survives, workload_worlds[1]),
         row_test(every_request_survives, workload_worlds[4]),
+        row_test(every_request_survives, workload_worlds[7]),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

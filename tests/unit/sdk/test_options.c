@@ -110,6 +110,9 @@ static const twin crowds[] = {
      ",'zones':[{'rect':[4,4,2,2],'radius_scale':0.5},{'area':'a','avoid':false}]}",
      .crowd = {MEETING, ZONES({.corner = {4, 4}, .size = {2, 2}, .radius_scale = 0.5},
                               {"a", .no_avoidance = true})}},
+    {"{" MEETING_JSON ",'zones':[{'rect':[0,0,20,20],'floor':1,'avoid':false}]}",
+     .crowd = {MEETING, ZONES({.size = {20, 20}, .no_avoidance = true}),
+               .zone_floors = (const int32_t[]){1}}},
     {"{'agents':[{'at':[19,5],'wish':[9,9],'radius':0.9,'max_speed':4},{'at':[5,5],'to':[7,5],'"
      "within':3}]}",
      .crowd = {AGENTS({{19, 5}, .aim = {9, 9}, .radius = 0.9, .max_speed = 4},
@@ -503,6 +506,13 @@ static void c_offers_floors(void **state)
     assert_int_equal(pathyard_engine_path(*state, &siege)->breach_floors[0], 1);
     assert_null(pathyard_engine_path_sized(*state, &siege, offsetof(pathyard_query, has_floors)));
     REFUSED(path, query, "bad_request: has_floors", .to = {1, 1});
+    int32_t next = -1;
+    const twin climber = {"{'agents':[{'at':[3.95,0.5],'to':[5,0.5,1]}]}",
+                          .crowd = {AGENTS(AGENT({3.95, 0.5}, .aim = {5, 0.5}, .has_target = true)),
+                                    .floors = FLOORS(0, 1), .next_floors = &next}};
+    check_cases(*state, &yard_op_steer, &climber, 1, check_crowd);
+    assert_int_equal(next, 1);
+    REFUSED(steer, crowd, "bad_request: floors", MEETING);
     REFUSED(path, query, "bad_request: to_any_floors", .from_floor = 1,
             LIST(pathyard_cell, to_any, to_any_count, {5, 2}));
     REFUSED(path, query, "bad_request: threat_floors", .from_floor = 1, .distance = 1,
@@ -521,6 +531,13 @@ static void c_offers_heights(void **state)
     siege.world = "w";
     assert_true(pathyard_engine_path(*state, &siege)->breaches_3d[0].y == 3);
     REFUSED(path, query, "bad_request: from_3d", IN_WORLD, .has_floors = true);
+    pathyard_point_3d next = {0};
+    const twin walker = {"{'agents':[{'at':[9,3,3],'to':[11,3,3]}]}",
+                         .crowd = {IN_WORLD, AGENTS(AGENT(.has_target = true)),
+                                   .positions_3d = IN_3D({9, 3, 3}, {11, 3, 3}), .next_3d = &next}};
+    check_cases(*state, &yard_op_steer, &walker, 1, check_crowd);
+    assert_true(next.x > 9 && next.y == 3);
+    REFUSED(steer, crowd, "bad_request: positions_3d", IN_WORLD, MEETING);
     REFUSED(path, query, "bad_request: to_3d", IN_WORLD, .from_3d = IN_3D({1, 0, 1}));
     REFUSED(path, query, "bad_request: floors", IN_WORLD, .from_3d = IN_3D({1, 0, 1}),
             .to_floor = 1);

@@ -11,6 +11,13 @@
     "{'do':'fence','name':'rail','edges':[[[4,2],[5,2]],[[4,3],[5,3]],[[4,4],[5,4]]]},"            \
     "{'do':'area','name':'gate','rect':[100,0,2,200],'block':true,'gate':true,'except':['red']},"  \
     "{'do':'area','name':'mud','circle':[60,60,20],'penalty':4}"
+#define DECK                                                                                       \
+    "{'do':'paint','rect':[6,0,145,34],'floor':1,'terrain':1},"                                    \
+    "{'do':'ramp','name':'west','edges':[[[5,2],[6,2,1]],[[5,3],[6,3,1]],[[5,4],[6,4,1]],[[5,5],[" \
+    "6,5,1]]]},"                                                                                   \
+    "{'do':'ramp','name':'east','edges':[[[150,30,1],[151,30]],[[150,31,1],[151,31]],[[150,32,1]," \
+    "[151,32]]]},"                                                                                 \
+    "{'do':'link','name':'ladder','from':[9,9],'to':[9,9,1],'cost':3,'both_ways':true}"
 #define PROFILE(fields) "{'do':'profile','name':'default'," fields "}"
 
 const workload_world workload_worlds[WORKLOAD_WORLDS] = {
@@ -21,6 +28,7 @@ const workload_world workload_worlds[WORKLOAD_WORLDS] = {
     {"features", "'changes':[" FEATURES "," PROFILE("'tags':['red']") "]", false},
     {"a large unit", "'changes':[" PROFILE("'size':2,'wall_margin':2") "]", true},
     {"no diagonals", "'changes':[" FEATURES "," PROFILE("'diagonal':'never'") "]", true},
+    {"floors", "'floors':2,'changes':[" DECK "]", false, true},
 };
 
 #define JOB(op) "{'op':'" op "','world':'w',"
@@ -114,8 +122,9 @@ static void paint(uint8_t *terrain, yard_rect area, int32_t value)
 
 const char *workload_create(pathyard_engine *engine, const workload_world *world)
 {
-    uint8_t terrain[WORKLOAD_SIDE * WORKLOAD_SIDE];
-    memset(terrain, 1, sizeof terrain);
+    const size_t area_of_floor = (size_t)WORKLOAD_SIDE * WORKLOAD_SIDE;
+    uint8_t terrain[2 * WORKLOAD_SIDE * WORKLOAD_SIDE] = {0};
+    memset(terrain, 1, area_of_floor);
     rng random = {1};
     for (int i = 0; i < 300; i++) {
         yard_rect area;
@@ -137,7 +146,8 @@ const char *workload_create(pathyard_engine *engine, const workload_world *world
     char text[MAX_REQUEST_BYTES], json[MAX_REQUEST_BYTES];
     snprintf(text, sizeof text, JOB("world.create") "'width':%d,'height':%d,'replace':true,%s}",
              WORKLOAD_SIDE, WORKLOAD_SIDE, world->fields);
-    return pathyard_engine_edit(engine, with_double_quotes(text, json), terrain, sizeof terrain);
+    return pathyard_engine_edit(engine, with_double_quotes(text, json), terrain,
+                                (1 + world->has_deck) * area_of_floor);
 }
 
 const char *workload_send(pathyard_engine *engine, const char *request)

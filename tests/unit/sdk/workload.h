@@ -8,9 +8,10 @@ typedef struct {
     const char *name;
     const char *fields; /* more of `world.create` */
     bool has_costs;
+    bool has_deck; /* a second floor, which is empty until `fields` paints it */
 } workload_world;
 
-enum { WORKLOAD_WORLDS = 7, WORKLOAD_SIDE = 200 };
+enum { WORKLOAD_WORLDS = 8, WORKLOAD_SIDE = 200 };
 extern const workload_world workload_worlds[WORKLOAD_WORLDS];
 
 /* Each is for the world "w". They are run in order, since some are edits. NULL ends the list. */

@@ -28,6 +28,7 @@ static void loading_equals_sending_the_request(void **state)
     uint8_t terrain[] = {1, 0, 2, 3, 1, 1};
     yard_map map = {3,
                     2,
+                    1,
                     terrain,
                     row->grid,
                     row->origin,
