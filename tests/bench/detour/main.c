@@ -27,6 +27,7 @@ typedef struct {
     bool has_heights;
     double bake_seconds, build_seconds, points;
     size_t bytes, missed; /* of the pairs that Detour joins, those that were passed over */
+    size_t blocked;       /* and of those, the ones with an end where Pathyard has no room */
     pair pairs[CANDIDATES];
 } contest;
 
@@ -52,10 +53,11 @@ static void add_position(FILE *out, const contest *run, const char *key, positio
     fprintf(out, "%.9g]", at.z);
 }
 
-static char *job_for(const contest *run, size_t count)
+static char *job_for(const contest *run, size_t count, const char *output)
 {
     body request;
-    body_begin(&request, "path", ",\"coordinates\":\"world\",\"queries\":[");
+    body_begin(&request, "path", ",\"coordinates\":\"world\"");
+    fprintf(request.out, ",\"output\":\"%s\",\"queries\":[", output);
     for (size_t i = 0; i < count; i++) {
         fputs(i ? ",{" : "{", request.out);
         add_position(request.out, run, "from", run->pairs[i].from);
@@ -71,7 +73,7 @@ static void load(contest *run, const yard_map *map)
     const size_t before = allocated_bytes();
     const double began = cpu_now();
     run->engine = offline_loading(map, (size_t)4 << 30);
-    offline_job(run->engine, job_for(run, 1));
+    offline_job(run->engine, job_for(run, 1, "smooth"));
     run->build_seconds = cpu_now() - began;
     run->bytes = allocated_bytes() - before;
 }
@@ -112,7 +114,7 @@ static double length_of_reply(const json_t *points)
 /* Keeps the first that Pathyard joins too. */
 static void keep_pairs(contest *run)
 {
-    char *request = job_for(run, CANDIDATES);
+    char *request = job_for(run, CANDIDATES, "smooth");
     const yard_engine_reply reply = yard_engine_job(run->engine, request);
     json_t *parsed = reply.ok ? json_loads(reply.json, 0, NULL) : NULL;
     for (size_t kept = 0; kept < PAIRS;) {
@@ -122,6 +124,7 @@ static void keep_pairs(contest *run)
             die("%s: Pathyard joins under half of Detour's pairs", run->name);
         if (strcmp(yard_node_text(result, "status"), "found") != 0) {
             run->missed++;
+            run->blocked += strstr(yard_node_text(result, "status"), "_blocked") != NULL;
             continue;
         }
         run->pairs[kept] = run->pairs[kept + run->missed];
@@ -209,17 +212,20 @@ static void compete(contest *run, navmesh **meshes)
     size_t usual_partial = 0;
     entry detour = quickest(run, meshes, &usual_partial);
     double ours = INFINITY;
+    double plain = INFINITY;
     detour.seconds = INFINITY;
     for (int repeat = 0; repeat < RUNS; repeat++) {
-        ours = fmin(ours, offline_job(run->engine, job_for(run, PAIRS)) / PAIRS);
+        ours = fmin(ours, offline_job(run->engine, job_for(run, PAIRS, "smooth")) / PAIRS);
+        plain = fmin(plain, offline_job(run->engine, job_for(run, PAIRS, "waypoints")) / PAIRS);
         time_detour(run, &detour);
     }
-    printf("| %s | %s, %d | %.1f | %.1f | %.2f |", run->name,
+    printf("| %s | %s, %d | %.1f | %.1f | %.2f | %.1f | %.2f |", run->name,
            detour.tile_side ? yard_sprintf("%d", detour.tile_side).text : "solo", detour.nodes,
-           ours * 1e6, detour.seconds * 1e6, detour.seconds / ours);
+           ours * 1e6, detour.seconds * 1e6, detour.seconds / ours, plain * 1e6,
+           detour.seconds / plain);
     print_lengths(run, detour.mesh);
-    printf(" %zu | %zu | %zu | %.1f | %.2f | %.2f | %.2f + %.2f | %.2f |\n", detour.partial,
-           usual_partial, run->missed, run->points, (double)run->bytes / (1 << 20),
+    printf(" %zu | %zu | %zu, %zu | %.1f | %.2f | %.2f | %.2f + %.2f | %.2f |\n", detour.partial,
+           usual_partial, run->missed, run->blocked, run->points, (double)run->bytes / (1 << 20),
            (double)navmesh_bytes(detour.mesh) / (1 << 20), run->bake_seconds, run->build_seconds,
            navmesh_bake_seconds(detour.mesh));
 }
@@ -270,12 +276,14 @@ int main(int argc, char **argv)
         return 2;
     }
     setvbuf(stdout, NULL, _IOLBF, 0);
-    puts("| Level | Detour's tiles, nodes | Pathyard, µs | Detour, µs | Times as fast | Total "
+    puts("| Level | Detour's tiles, nodes | Pathyard, µs | Detour, µs | Times as fast | Waypoints, "
+         "µs | Times as fast | Total "
          "length, times Detour's | Mean ratio | Median | "
          "Best | Worst | Over 1% longer | Over 1% shorter | Detour's partial paths | With 2,048 "
-         "nodes | Pairs that only Detour joins | "
+         "nodes | Pairs that only Detour joins, with a blocked end | "
          "Points | Pathyard, MiB | Detour, MiB | Pathyard's bake + build, s | Recast, s |\n"
-         "|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
+         "|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:"
+         "|");
     yard_flag *flags = must_allocate((size_t)argc, sizeof *flags);
     for (int at = 1; at < argc;) {
         const char *path = argv[at++];
