@@ -2,6 +2,7 @@
 
 #include "maps/nav/breach.h"
 #include "maps/nav/closure.h"
+#include "maps/nav/place_walk.h"
 #include "maps/nav/point_sweep.h"
 #include "maps/nav/surface_disc.h"
 #include "maps/nav/wall_distance.h"
@@ -63,11 +64,11 @@ static bool enters_closed_place(const yard_collider *collider, yard_segment line
     const yard_nav_grid *nav = collider->nav;
     if (!nav->filter.apply)
         return false;
-    yard_surface_walk walk = yard_surface_walk_begin(nav, line.from, line.to);
+    yard_place_walk walk = yard_place_walk_begin(nav, line);
     do {
-        if (yard_is_closed(nav, walk.cell))
+        if (yard_is_closed(nav, walk.places.cell))
             return true;
-    } while (yard_surface_walk_next(&walk));
+    } while (yard_place_walk_next(&walk));
     return false;
 }
 

@@ -305,3 +305,25 @@ def test_the_top_of_a_tall_stack_is_like_the_bottom(client, grid):
     for low, high in zip(answers, answers[3:]):
         # Rounding chooses among places that are equally near.
         assert sum(a != pytest.approx(b, rel=0.02) for a, b in zip(low, high)) <= 2
+
+
+@pytest.mark.parametrize("output", ["smooth", "cells"])
+@pytest.mark.parametrize("zone_floor, status", [(0, "found"), (1, "unreachable")])
+def test_a_square_that_backs_out_of_a_closed_side_meets_its_own_floors_zones(
+    client, output, zone_floor, status
+):
+    """Its anchor starts beyond that side, on a ramp that leads down."""
+    changes = [
+        {"do": "ramp", "name": "down", "edges": [[[3, y, 1], [4, y, 0]] for y in range(8)]},
+        {"do": "area", "name": "zone", "rect": [9, 0, 2, 8], "floor": zone_floor, "stop": True},
+        {"do": "profile", "name": "default", "size": 4},
+    ]
+    client.create("w", 24, 8, floors=2, changes=changes)
+    job = {"world": "w", "coordinates": "world", "one_turn": True}
+    start, goal = [5.2, 4, 1], [20, 4, 1]
+    queries = [{"from": start, "to": goal}]
+    result = client.ok({"op": "path", "queries": queries, "output": output, **job})["results"][0]
+    assert result["status"] == status
+    queries = [{"path": result.get("path", [start, goal])}]
+    verdict = client.ok({"op": "check", "queries": queries, **job})["results"][0]
+    assert verdict["valid"] == (status == "found")

@@ -1,8 +1,8 @@
 #include "maps/query/path/trace.h"
 
 #include "maps/nav/fixed_cost.h"
+#include "maps/nav/place_walk.h"
 #include "maps/nav/ramps_near.h"
-#include "maps/nav/surface_line.h"
 
 enum { PLACE_NS = 20, COVERED_NS = 3, NAME_NS = 10 };
 
@@ -38,11 +38,11 @@ static bool trace_lines(yard_cell_list *trace, const yard_nav_grid *nav, const y
     for (size_t i = 1; i < path->count; i++) {
         const yard_bend *to = &path->items[i];
         yard_point from = to->link_edge == YARD_WALKED ? to[-1].point : to->point;
-        yard_surface_walk walk = yard_surface_walk_begin(nav, from, to->point);
+        yard_place_walk walk = yard_place_walk_begin(nav, (yard_segment){from, to->point});
         do {
-            if (!add_place(trace, nav, walk.cell, stop))
+            if (!add_place(trace, nav, walk.places.cell, stop))
                 return false;
-        } while (yard_surface_walk_next(&walk));
+        } while (yard_place_walk_next(&walk));
     }
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include "maps/nav/closure.h"
 #include "maps/nav/line.h"
+#include "maps/nav/place_walk.h"
 
 static bool is_zone(const yard_nav_grid *nav, yard_cell cell)
 {
@@ -47,11 +48,11 @@ static bool enter(yard_zone_watch *watch, yard_cell cell)
 static bool follow(yard_zone_watch *watch, yard_segment line)
 {
     yard_zone_watch ahead = *watch;
-    yard_surface_walk walk = yard_surface_walk_begin(watch->nav, line.from, line.to);
+    yard_place_walk walk = yard_place_walk_begin(watch->nav, line);
     do {
-        if (!only_touches(watch->nav, &walk) && !enter(&ahead, walk.cell))
+        if (!only_touches(watch->nav, &walk.places) && !enter(&ahead, walk.places.cell))
             return false;
-    } while (yard_surface_walk_next(&walk));
+    } while (yard_place_walk_next(&walk));
     *watch = ahead;
     return true;
 }
