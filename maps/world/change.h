@@ -35,6 +35,7 @@ typedef struct {
     /* Borrowed. Unless it is NULL, it replaces a circle's centre or the points of a line or polygon
      * by points of the plane, and cover.h gives the shape's cells. */
     const yard_point *outline;
+    bool has_own_floors; /* each of a list of cells is on its own, which the world must have */
 } yard_shape;
 
 typedef enum {

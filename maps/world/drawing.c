@@ -52,10 +52,24 @@ static bool draw_edges(drawing *self, const yard_shape *pairs, bool is_ramp)
     return true;
 }
 
+static bool draw_on_own_floors(drawing *self, const yard_shape *list)
+{
+    for (size_t i = 0; i < list->point_count; i++) {
+        const yard_absolute_cell cell = list->points[i];
+        self->floor = cell.floor;
+        if (yard_layers_hold(self->layers, cell) &&
+            !draw_rect(self, yard_rect_of(yard_coordinates(cell))))
+            return false;
+    }
+    return true;
+}
+
 bool yard_change_draw(const yard_change *change, const yard_layers *layers, yard_pace *pace,
                       yard_pen pen, void *context)
 {
     drawing self = {layers, pace, pen, context, 0, change->floor};
+    if (change->shape.has_own_floors)
+        return draw_on_own_floors(&self, &change->shape);
     return change->action == YARD_PLACE && change->feature->traits.kind == YARD_FENCE
                ? draw_edges(&self, &change->shape, change->feature->traits.fence.is_ramp)
                : yard_shape_draw(&change->shape, layers->grid, layers->bounds, draw_rect, &self);

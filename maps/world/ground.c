@@ -4,8 +4,7 @@
 #include "maps/world/height_reader.h"
 
 enum {
-    WEIGHT_BELOW = 3, /* of a position's distance under ground, against its distance above */
-    LEDGE_REACH = 2,  /* in cells */
+    LEDGE_REACH = 2, /* in cells */
     LEDGE_SLOPE = 2,
     LEDGE_NEARNESS = 4,
 };
@@ -17,11 +16,6 @@ typedef struct {
 } candidate;
 
 #define NO_CANDIDATE ((candidate){.height = NAN, .miss = INFINITY})
-
-static double miss_of(double position, double ground)
-{
-    return position >= ground ? position - ground : WEIGHT_BELOW * (ground - position);
-}
 
 /* The first of any that tie stays, and so a cell with no ground is never taken. */
 static void offer(candidate *best, yard_absolute_cell cell, double height, double miss)
@@ -52,7 +46,7 @@ static candidate find_ledge(yard_height_reader *reader, yard_point point, yard_a
                     fabs(ground - own_ground) <= LEDGE_SLOPE * away * cell_size)
                     continue;
                 offer(&best, cell, ground,
-                      miss_of(height, ground) + yard_distance(centre, point) * cell_size);
+                      yard_ground_miss(height, ground) + yard_distance(centre, point) * cell_size);
             }
         }
     }
@@ -66,7 +60,7 @@ static candidate find(yard_height_reader *reader, yard_point point, yard_absolut
     candidate own = NO_CANDIDATE;
     for (over.floor = 0; over.floor < layers->floors.count; over.floor++) {
         const double ground = yard_height_at(reader, over);
-        offer(&own, over, ground, miss_of(height, ground));
+        offer(&own, over, ground, yard_ground_miss(height, ground));
     }
     /* No ledge can take a position that is this near. */
     if (fabs(height - own.height) * (LEDGE_NEARNESS + 1) <
@@ -101,9 +95,24 @@ static void look_around(yard_height_reader *reader, yard_absolute_cell from, dou
             const yard_cell moved = yard_cell_moved(yard_coordinates(from), direction, steps);
             const yard_absolute_cell cell = {moved.x, moved.y, from.floor};
             const double ground = yard_height_at(reader, cell);
-            offer(best, cell, ground, away + miss_of(isnan(height) ? ground : height, ground));
+            offer(best, cell, ground,
+                  away + yard_ground_miss(isnan(height) ? ground : height, ground));
         }
     }
+}
+
+bool yard_ground_is_wall(const yard_snapshot *world, yard_absolute_cell cell)
+{
+    uint8_t terrain;
+    yard_snapshot_read(world, yard_rect_of(yard_coordinates(cell)), cell.floor, &terrain);
+    return terrain == 0;
+}
+
+static yard_point moved_into(yard_grid grid, yard_point point, yard_absolute_cell cell)
+{
+    const double inside = 0.45; /* of any cell, from its centre */
+    const yard_point centre = yard_plane_centre(grid, yard_coordinates(cell));
+    return yard_point_plus(centre, yard_unit(yard_point_minus(point, centre)), inside);
 }
 
 /* Terrain that was painted without heights comes first. */
@@ -112,9 +121,7 @@ static int32_t floor_without_ground(const yard_snapshot *world, yard_height_read
 {
     candidate best = NO_CANDIDATE;
     for (over.floor = 0; over.floor < world->layers.floors.count; over.floor++) {
-        uint8_t terrain;
-        yard_snapshot_read(world, yard_rect_of(yard_coordinates(over)), over.floor, &terrain);
-        if (terrain)
+        if (!yard_ground_is_wall(world, over))
             return over.floor;
         look_around(reader, over, height, &best);
     }
@@ -124,7 +131,6 @@ static int32_t floor_without_ground(const yard_snapshot *world, yard_height_read
 yard_absolute_point yard_ground_place(const yard_snapshot *world, yard_point point, double height,
                                       bool may_move)
 {
-    const double inside = 0.45; /* of any cell, from its centre */
     const yard_layers *layers = &world->layers;
     const yard_cell under = yard_plane_cell(layers->grid, point);
     yard_absolute_cell over = {under.x, under.y, 0};
@@ -137,11 +143,45 @@ yard_absolute_point yard_ground_place(const yard_snapshot *world, yard_point poi
                                                 : 0);
     over.floor = found.cell.floor;
     if (may_move && !yard_cell_equal(under, yard_coordinates(found.cell)) &&
-        !isnan(yard_height_at(&reader, over))) {
-        const yard_point centre = yard_plane_centre(layers->grid, yard_coordinates(found.cell));
-        point = yard_point_plus(centre, yard_unit(yard_point_minus(point, centre)), inside);
-    }
+        !isnan(yard_height_at(&reader, over)))
+        point = moved_into(layers->grid, point, found.cell);
     return yard_point_with_floor(point, over.floor);
+}
+
+yard_absolute_point yard_ground_beside_wall(const yard_snapshot *world, yard_absolute_point point,
+                                            size_t *ns)
+{
+    enum { NS_PER_CELL = 20, REACH = 12, HIGHEST_STEP = 4 /* both in cells */ };
+    const yard_layers *layers = &world->layers;
+    const yard_point at = yard_point_coordinates(point);
+    const yard_cell under = yard_plane_cell(layers->grid, at);
+    const yard_absolute_cell wall = {under.x, under.y, point.floor};
+    if (!yard_layers_hold(layers, wall) || !yard_ground_is_wall(world, wall))
+        return point;
+    yard_height_reader reader;
+    yard_height_reader_init(&reader, layers);
+    const double height = yard_height_at(&reader, wall);
+    candidate best = NO_CANDIDATE;
+    for (yard_absolute_cell cell = {0}; !isnan(height) && cell.floor < layers->floors.count;
+         cell.floor++) {
+        for (cell.y = wall.y - REACH; cell.y <= wall.y + REACH; cell.y++) {
+            for (cell.x = wall.x - REACH; cell.x <= wall.x + REACH; cell.x++) {
+                const double ground = yard_height_at(&reader, cell);
+                const double step = fabs(ground - height) / layers->frame.cell_size;
+                *ns += NS_PER_CELL;
+                if (!(step <= HIGHEST_STEP))
+                    continue;
+                const double miss =
+                    step +
+                    yard_distance(at, yard_plane_centre(layers->grid, yard_coordinates(cell)));
+                if (miss < best.miss && !yard_ground_is_wall(world, cell))
+                    best = (candidate){cell, ground, miss};
+            }
+        }
+    }
+    return isnan(best.height)
+               ? point
+               : yard_point_with_floor(moved_into(layers->grid, at, best.cell), best.cell.floor);
 }
 
 double yard_ground_height(const yard_snapshot *world, yard_absolute_point point, double hint)

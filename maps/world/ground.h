@@ -11,17 +11,32 @@
 #include "maps/base/absolute_point.h"
 #include "maps/world/snapshot.h"
 
+/* How far a position is from some ground. Its distance under that counts three times. */
+static inline double yard_ground_miss(double position, double ground)
+{
+    return position >= ground ? position - ground : 3 * (ground - position);
+}
+
 /* Sets *ground to the cell that a position belongs to, given the one that it is over. False if no
  * cell within two has ground. */
 bool yard_ground_find(const yard_snapshot *world, yard_point point, yard_absolute_cell over,
                       double height, yard_absolute_cell *ground);
+
+/* Whether a cell of the world has terrain 0. */
+bool yard_ground_is_wall(const yard_snapshot *world, yard_absolute_cell cell);
 
 /* For queries: the point on the floor of that ground, or else of some ground further away. If
  * `may_move`, and its cell on that floor has other ground, it is moved into the cell found. */
 yard_absolute_point yard_ground_place(const yard_snapshot *world, yard_point point, double height,
                                       bool may_move);
 
-/* What either of those takes at most, for yard_meter. */
+/* If the point is in a wall that has a height, moves it to the nearest ground at about that height
+ * within 12 cells. The nearest on its own floor may be far higher, as on top of a solid stair. It
+ * adds the time that it takes to *ns. */
+yard_absolute_point yard_ground_beside_wall(const yard_snapshot *world, yard_absolute_point point,
+                                            size_t *ns);
+
+/* What finding or placing takes at most, for yard_meter. */
 static inline size_t yard_ground_ns(const yard_snapshot *world)
 {
     return 300 * (size_t)yard_snapshot_floors(world);

@@ -84,14 +84,25 @@ def test_a_position_belongs_to_the_ground_that_it_is_on_or_above(client, up):
         ("high in the air", (45.5, 12.5, 500), (45.5, 12.5, 3)),
         ("deep in the earth", (45.5, 12.5, -500), (45.5, 12.5, 0)),
         ("over the edge", (60.2, 12.5, 3), (59.5, 12.5, 3)),
-        ("below the edge", (60.2, 12.5, 1), (60.5, 12.5, 0)),
+        ("below the edge", (60.2, 12.5, 1), (60.2, 12.5, 0)),
         ("fallen clear of the edge", (63.5, 12.5, 3), (63.5, 12.5, 0)),
         ("in the upper wall", (45.5, 16.9, 3), (45.5, 15.5, 3)),
-        ("under the upper wall", (45.5, 16.9, 0), (45.5, 16.5, 0)),
+        ("under the upper wall", (45.5, 16.9, 0), (45.5, 16.9, 0)),
+        ("off the centre of a cell", (15.3, 3.9, 1), (15.3, 3.9, 0.6)),
+        ("overlapping the upper wall", (45.3, 15.9, 3), (45.5, 15.5, 3)),
         ("above the slope", (15.5, 3.5, 1.6), (15.5, 3.5, 0.625)),
         ("under the slope", (24.5, 3.5, 1), (24.5, 3.5, 1.75)),
     ]:
         assert house.nearest(*position) == pytest.approx(ground), why
+
+
+@pytest.mark.parametrize("body", [{"size": 2}, {"size": 3}, {"radius": 2}], ids=str)
+def test_nearest_keeps_a_position_where_the_unit_fits(client, body):
+    other_ground = {"do": "paint", "rect": [20, 0, 2, 8], "floor": 1, "terrain": 1, "height": 9}
+    house = House(client, changes=[other_ground, {"do": "profile", "name": "unit", **body}])
+    for x in 19.3, 21.5, 21.9, 22, 22.2, 23:
+        found = house.nearest(x, 4, stair_height(x) + 0.3, profile="unit")
+        assert found[:2] == pytest.approx((x, 4)) and abs(found[2] - stair_height(x)) < TOLERANCE
 
 
 def test_a_position_over_a_cliff_of_its_own_floor_stays_on_top(client):
@@ -263,7 +274,13 @@ def test_bad_positions_and_heights_are_refused(client):
         (house.job("terrain", costs=True, heights=True), "not both"),
         (house.edit({**link, "to": [110, -48]}), "changes[0].to: expected [x, y, z]"),
         (house.edit({**link, "to": nowhere}), "changes[0].to: there is no ground"),
-        (house.edit({"do": "paint", "terrain": 2, "line": [up, down]}), "on floors 1 and 0"),
+        (house.edit({"do": "paint", "height": 2, "line": [up, down]}), "on floors 1 and 0"),
+        (house.edit({"do": "paint", "terrain": 2, "rect": [*nowhere, 1, 1]}), "there is no ground"),
+        (house.edit({"do": "paint", "terrain": "data", "rect": [*up, 1, 1]}), "give `floor`"),
+        (
+            house.edit({**paint, "height": 1}, {"do": "paint", "terrain": 2, "line": [up]}),
+            "changes[1].line: its floor depends on heights",
+        ),
         (house.edit({**paint, "height": 1}, link), "changes[1].from: its floor depends on heights"),
         (house.edit({**paint, "height": "high"}), "changes[0].height: expected a number"),
         (house.edit({**paint, "height": 1e39}), "changes[0].height: expected a number"),

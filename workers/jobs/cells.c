@@ -1,9 +1,11 @@
 /* `nearest` and `random`: a cell for each query. */
+#include "maps/query/path/place.h"
 #include "maps/query/probes/probes.h"
 #include "workers/jobs/op.h"
 
 typedef struct {
     yard_absolute_cell at, from;
+    yard_absolute_point position; /* of `at`, in world coordinates */
     bool has_from;
     double radius;
     uint64_t seed;
@@ -13,7 +15,7 @@ typedef struct {
 
 static const yard_option_row nearest_rows[] = {
     {"at", YARD_OPTION_CELL, IN(at), .help = "the cell to be near", .required = true,
-     .unit = YARD_UNIT_POSITION},
+     .unit = YARD_UNIT_POSITION, .point = IN(position)},
     {"reachable_from", YARD_OPTION_CELL, IN(from), .help = "only cells that this one can reach",
      .given = IN(has_from), .unit = YARD_UNIT_POSITION},
 };
@@ -43,9 +45,15 @@ static bool put_cell(yard_job *job, size_t item, yard_searcher *searcher, yard_t
     if (status != YARD_OK)
         return yard_job_put_status(job, status, out);
     yard_begin_result(out, YARD_ANSWER_OK);
-    yard_add_cell(out, "cell", cell);
+    const bool has_heights = out->world && out->world->up;
+    if (has_heights && job->op == &yard_op_nearest && cell.floor == query->at.floor &&
+        yard_cell_equal(yard_coordinates(cell), yard_coordinates(query->at)) &&
+        yard_fits_at(job->nav, query->position))
+        yard_add_position(out, "cell", yard_given_point_to_world(out->world, query->position));
+    else
+        yard_add_cell(out, "cell", cell);
     /* A position with a height does not show it, and a stored field is asked for by it. */
-    if (out->has_floors && out->world && out->world->up)
+    if (out->has_floors && has_heights)
         yard_add_integer(out, "floor", cell.floor);
     yard_end_object(out);
     return true;

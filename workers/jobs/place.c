@@ -64,15 +64,18 @@ static bool find_floors(yard_job *job)
         yard_unplaced *value = &world->unplaced.items[i];
         if (value->row->type == YARD_OPTION_RECT)
             continue;
-        const yard_absolute_point point =
+        size_t ns = yard_ground_ns(world->snapshot);
+        yard_absolute_point point =
             yard_ground_place(world->snapshot, value->box.corner, value->as_given.level, true);
+        if (job->op == &yard_op_nearest && value->point)
+            point = yard_ground_beside_wall(world->snapshot, point, &ns);
         value->box.corner = yard_point_coordinates(point);
         value->floor = point.floor;
         if (value->point)
             *value->point = point;
         if (value->member)
             *(yard_absolute_cell *)value->member = yard_world_cell_under(world, point);
-        if (!yard_meter(job->spec.stop, yard_ground_ns(world->snapshot)))
+        if (!yard_meter(job->spec.stop, ns))
             return yard_job_check(job, YARD_STOPPED);
     }
     return true;

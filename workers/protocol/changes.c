@@ -67,16 +67,15 @@ static bool convert_and_apply(const yard_changes *changes, yard_stop stop, yard_
     const yard_json body = {.fault = fault};
     const yard_json list = yard_json_at(&body, "changes");
     bool ok = true;
-    bool sets_heights = false;
+    yard_edit_conversion edit = {*snapshot, .pace.stop = stop};
     size_t copied = 0;
     for (; ok && copied < changes->count; copied++) {
         yard_scheduler_yield();
         const yard_positions *given = &changes->positions[copied];
         const yard_json place = yard_json_item(&list, copied);
         items[copied] = changes->items[copied];
-        ok = !given->is_in_world ||
-             yard_positions_convert(given, *snapshot, sets_heights, &place, &items[copied]);
-        sets_heights |= items[copied].sets_height;
+        ok = !given->is_in_world || yard_positions_convert(given, &edit, &place, &items[copied]);
+        edit.has_stale_heights |= items[copied].sets_height;
     }
     ok = ok && apply(changes, items, stop, snapshot, fault);
     for (size_t i = 0; i < copied; i++)

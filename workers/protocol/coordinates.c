@@ -88,18 +88,25 @@ yard_rect yard_world_cells_under(const yard_world_units *world, yard_box box)
                             within_reach(yard_point_plus(box.corner, box.size, 1)));
 }
 
-static double height_at(const yard_world_units *world, yard_absolute_point point)
+static double height_at(const yard_world_units *world, yard_absolute_point point, double tie)
 {
     const double height = yard_ground_height(
-        world->snapshot,
-        (yard_absolute_point){point.x + world->tie, point.y + world->tie, point.floor}, NAN);
+        world->snapshot, (yard_absolute_point){point.x + tie, point.y + tie, point.floor}, NAN);
     return isnan(height) ? yard_ground_height_near(world->snapshot, point) : height;
 }
 
 yard_world_position yard_position_to_world(const yard_world_units *world, yard_absolute_point point)
 {
     return (yard_world_position){yard_point_to_world(world, yard_point_coordinates(point)),
-                                 world && world->up ? height_at(world, point) : point.floor};
+                                 world && world->up ? height_at(world, point, world->tie)
+                                                    : point.floor};
+}
+
+yard_world_position yard_given_point_to_world(const yard_world_units *world,
+                                              yard_absolute_point point)
+{
+    return (yard_world_position){yard_point_to_world(world, yard_point_coordinates(point)),
+                                 height_at(world, point, 0)};
 }
 
 yard_world_position yard_cell_to_world(const yard_world_units *world, yard_absolute_cell cell)

@@ -103,6 +103,11 @@ static inline yard_point yard_point_to_world(const yard_world_units *world, yard
 yard_world_position yard_position_to_world(const yard_world_units *world,
                                            yard_absolute_point point);
 
+/* For a point that was read, in a world with heights. Its floor is that of the cell under it, so
+ * `tie` must not move it. */
+yard_world_position yard_given_point_to_world(const yard_world_units *world,
+                                              yard_absolute_point point);
+
 /* The position of a unit that is placed in the cell. */
 yard_world_position yard_cell_to_world(const yard_world_units *world, yard_absolute_cell cell);
 

@@ -2,6 +2,7 @@
  * known, so they are kept as they were given, and turned into cells each time that it is applied.
  * Workers replay stored edits, so these conversions must never change. */
 #pragma once
+#include "maps/world/pace.h"
 #include "maps/world/snapshot.h"
 #include "workers/protocol/json.h"
 
@@ -17,7 +18,7 @@ typedef struct {
 /* In the game's units. The caller frees `points` whether or not reading succeeds. */
 typedef struct yard_positions {
     bool is_in_world; /* if not, the change is complete without these */
-    bool has_length, has_floor;
+    bool has_length, has_floor, has_edges;
     double length;               /* a circle's or a profile's radius, or a link's cost */
     const char *field;           /* static: the one that holds `points`; NULL if there is none */
     yard_given_position *points; /* a rect's are its corner and its size */
@@ -33,8 +34,19 @@ bool yard_positions_read(yard_json value, yard_positions *positions, yard_shape 
 /* A link's cost or a profile's radius, as traits->kind says. In cells it goes into the traits. */
 bool yard_length_read(yard_json value, yard_positions *positions, yard_traits *traits);
 
+/* Puts one that was read in the game's units into the traits. */
+bool yard_length_convert(const yard_positions *given, double cell_size, const yard_json *change,
+                         yard_traits *traits);
+
+/* What the conversions of one edit's changes share. */
+typedef struct {
+    const yard_snapshot *world;
+    bool has_stale_heights; /* an earlier change sets some, so no height can give a floor */
+    uint64_t work;          /* of finding the ground that shapes cover */
+    yard_pace pace;
+} yard_edit_conversion;
+
 /* Completes a copy of the change for this world. `place` names the change in a refusal. Whether or
- * not this succeeds, the copy then owns its points, its outline and a reference to its feature.
- * If an earlier change `sets_heights`, which the world lacks as yet, no height can give a floor. */
-bool yard_positions_convert(const yard_positions *positions, const yard_snapshot *world,
-                            bool sets_heights, const yard_json *place, yard_change *change);
+ * not this succeeds, the copy then owns its points, its outline and a reference to its feature. */
+bool yard_positions_convert(const yard_positions *positions, yard_edit_conversion *edit,
+                            const yard_json *place, yard_change *change);

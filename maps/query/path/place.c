@@ -46,6 +46,12 @@ bool yard_placing_cost(const yard_nav_data *data, yard_absolute_point position,
     return status != YARD_STOPPED;
 }
 
+bool yard_fits_at(const yard_nav_data *data, yard_absolute_point position)
+{
+    const yard_collider collider = yard_collider_of(data->grid, false);
+    return yard_collider_fits(&collider, yard_point_local(data->grid, position, true));
+}
+
 yard_absolute_point yard_placed_centre(const yard_nav_data *data, yard_absolute_cell cell)
 {
     const yard_nav_grid *nav = data->grid;

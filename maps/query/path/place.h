@@ -15,5 +15,8 @@ bool yard_place(const yard_nav_data *data, yard_absolute_point position, yard_ab
 bool yard_placing_cost(const yard_nav_data *data, yard_absolute_point position,
                        yard_absolute_cell cell, bool is_goal, double *cost, yard_stop stop);
 
+/* Whether it overlaps no wall or fence at a position in the world. */
+bool yard_fits_at(const yard_nav_data *data, yard_absolute_point position);
+
 /* The position of a unit that is placed on a cell of the world. */
 yard_absolute_point yard_placed_centre(const yard_nav_data *data, yard_absolute_cell cell);
