@@ -65,6 +65,7 @@ stage_thread() {
   build thread -DPATHYARD_SANITIZE=thread -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-O1
   # These check one answer at a time against a model, which is slow here and finds no races.
   local models='rules|agreement|tiled|ldtk|maps|true_positions|mixtures|radius|world_edits'
+  models+='|floor|any_angle|bake|mesh_files|levels|heights|ground_shapes'
   TSAN_OPTIONS=halt_on_error=1 run_tests thread --label-regex 'threads|integration' \
     --exclude-regex "package|standalone|engine_only|size|$models"
 }

@@ -159,7 +159,11 @@ def test_a_worker_that_joins_after_trimming_answers_the_same(server, start_worke
 
         def answers():
             jobs = [path_job("w", goal=(69, 0), version=version) for version in versions]
-            return [{**client.ask(job), "id": None} for job in jobs]
+            # An error's message says how far Redis's edits reach, which a later checkpoint changes.
+            return [
+                {**reply, "id": None, "error": reply.get("error", {}).get("code")}
+                for reply in map(client.ask, jobs)
+            ]
 
         expected = answers()
         assert {reply["status"] for reply in expected} == {"ok", "error"}
