@@ -115,3 +115,14 @@ def test_an_agent_follows_the_ground_in_three_dimensions(client):
     assert (
         heights[0] == 0 and heights[-1] == pytest.approx(4, abs=0.3) and heights == sorted(heights)
     )
+
+
+@pytest.mark.parametrize("zone", [{"area": "door"}, {"rect": [6, 4, 2, 5], "floor": 1}], ids=str)
+def test_a_zone_fades_over_a_ramp_but_not_through_a_floor(client, zone):
+    body = bridge()
+    door = {"do": "area", "name": "door", "rect": [6, 4, 2, 5], "floor": 1, "penalty": 0}
+    client.ok({**body, "changes": [*body["changes"], door]})
+    positions = [[7, 6.5, 1], [8.8, 6.5, 1], [5.2, 6.5, 0], [7, 6.5, 0], [8.8, 6.5, 0], [7, 3.5, 0]]
+    results = steer(client, [{"at": at} for at in positions], zones=[{**zone, "radius_scale": 0.5}])
+    radii = [result.get("radius", 0.4) for result in results]
+    assert radii == pytest.approx([0.2, 0.3, 0.3, 0.4, 0.4, 0.4])

@@ -1,6 +1,8 @@
 /* Zones: where agents are thinner, or do not avoid each other. */
 #include "maps/crowd/steer/crowd.h"
 
+#include "maps/search/floor_distance.h"
+
 /* An agent regains its size over this many of its radii, so that it does not burst into its
  * neighbours at a zone's edge, and is already thin at the mouth of an archway. */
 static const double fading_radii = 4;
@@ -9,8 +11,9 @@ static const double fading_radii = 4;
 typedef struct {
     const yard_feature *area;
     yard_point point;
-    yard_rect window; /* the cells that are near enough to matter */
-    yard_point away;  /* from the nearest of them */
+    yard_rect window;  /* the cells that are near enough to matter */
+    yard_point away;   /* from the nearest of them */
+    yard_point middle; /* of the nearest box of them */
     double distance;
     bool is_inside;
 } probe;
@@ -25,6 +28,7 @@ static void meet_cells(probe *near, yard_rect cells)
     if (yard_length(away) < near->distance) {
         near->distance = yard_length(away);
         near->away = away;
+        near->middle = (yard_point){cells.x + cells.width / 2.0, cells.y + cells.height / 2.0};
     }
     near->is_inside |= yard_rect_holds(cells, yard_cell_under(at));
 }
@@ -41,26 +45,42 @@ static void meet_mask(void *context, const yard_mask *mask, yard_cell corner)
                 meet_cells(near, yard_rect_of((yard_cell){x, y}));
 }
 
+/* For an agent on another floor than the zone, whose point is nearest to it as seen from above. */
+static bool is_across_ramp(const yard_nav_grid *nav, const yard_agent_state *agent,
+                           const probe *near)
+{
+    const double inwards = 1e-3; /* so that the zone's own cell holds the point */
+    const yard_point nearest = yard_point_minus(near->point, near->away);
+    return near->distance > 0 && yard_agent_is_inside(nav, agent) &&
+           yard_points_in_range(nav->walls, yard_agent_local(nav, agent),
+                                yard_point_plus(nearest,
+                                                yard_unit(yard_point_minus(near->middle, nearest)),
+                                                inwards));
+}
+
 /* `box` is the zone's rectangle, or the one around its area. */
 static void apply_zone(const yard_nav_grid *nav, const yard_zone *zone, const yard_feature *area,
                        yard_rect box, double full_radius, yard_agent_state *agent)
 {
     if (nav && !yard_layers_have_floor(nav->layers, agent->floor))
         return;
+    const int32_t floor = nav ? yard_floor_of(nav->floors, (yard_cell){box.x, box.y}) : 0;
     double fade = fading_radii * full_radius;
     probe near = {.area = area,
-                  .point = nav ? yard_agent_local(nav, agent) : agent->position,
+                  .point = nav ? yard_point_raised(nav, agent->position, floor) : agent->position,
                   .distance = fade};
     near.window = yard_rect_overlap(
         box, yard_rect_grown(yard_rect_of(yard_cell_under(near.point)), (int32_t)fade + 1));
     if (nav && nav->floors.count > 1)
-        near.window = yard_rect_overlap(near.window, yard_nav_floor_cells(nav, agent->floor));
+        near.window = yard_rect_overlap(near.window, yard_nav_floor_cells(nav, floor));
     if (yard_rect_empty(near.window))
         return;
     if (area)
         yard_overlay_each(nav->layers->overlay, nav->world, near.window, meet_mask, &near);
     else
         meet_cells(&near, box);
+    if (floor != agent->floor && !(near.distance < fade && is_across_ramp(nav, agent, &near)))
+        return;
     double scale = 1 - (1 - zone->radius_scale) * (1 - near.distance / fade);
     if (full_radius * scale < agent->radius) {
         agent->radius = full_radius * scale;
@@ -87,7 +107,7 @@ yard_status yard_crowd_apply_zones(yard_crowd *crowd)
         if (nav && !area && nav->floors.count > 1)
             box = yard_rect_raised(
                 nav->floors, yard_rect_overlap(box, yard_nav_floor_cells(nav, 0)), zone->floor);
-        for (size_t i = 0; i < query->agent_count; i++) {
+        for (size_t i = 0; !yard_rect_empty(box) && i < query->agent_count; i++) {
             if (yard_crowd_stops(crowd, i))
                 return YARD_STOPPED;
             apply_zone(nav, zone, area, box, query->agents[i].radius, &crowd->states[i]);
