@@ -172,6 +172,16 @@ def test_ranges(client, seed):
         twins.compare_paths(list(ranges(twins, coordinates)), partial=seed % 3 == 0, **style)
 
 
+def test_a_wide_disc_gets_as_near_to_a_goal_that_is_cut_off(client, seed):
+    twins = Twins(client, seed, grid="square", body=("radius", 2 + seed % 2 * 0.6), is_plain=True)
+    twins.add_areas(16, block=True)
+    for coordinates in ("cells", "world"):
+        queries = [query for _ in range(3) for query in ranges(twins, coordinates)]
+        queries += trips(twins, "world", 60) if coordinates == "world" else []
+        style = {"coordinates": coordinates, "mode": "exact", "output": "cells"}
+        twins.compare_paths(queries, partial=True, **style)
+
+
 def test_zones(client, seed):
     twins = Twins(client, seed)
     twins.add_areas(25, stop=True)

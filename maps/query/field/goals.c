@@ -73,7 +73,7 @@ yard_status yard_goals_find(yard_cell_set *goals, yard_places *places, const yar
     if (status == YARD_OK)
         status = add_goals(&(collector){goals, places, .stop = stop});
     if (status == YARD_OK && query->partial)
-        status = yard_goals_add_partial(goals, nav, centres->items, centres->count, stop);
+        status = yard_goals_add_partial(goals, nav, places->targets.items, centres->count, stop);
     if (status == YARD_OK && goals->groups.count == 0)
         status =
             centres->count < yard_goal_count(&query->goal) ? YARD_OUT_OF_BOUNDS : YARD_GOAL_BLOCKED;

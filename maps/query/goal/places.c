@@ -11,6 +11,7 @@ enum { MASK_NS = 300, LINE_NS = 40, KEPT_TILES = 4096 };
 void yard_places_clear(yard_places *places)
 {
     free(places->centres.items);
+    free(places->targets.items);
     yard_cell_set_clear(&places->area);
     yard_cell_set_clear(&places->in_range);
     yard_cell_set_clear(&places->cells);
@@ -57,6 +58,14 @@ bool yard_goal_is_disc(const yard_nav_grid *nav, const yard_goal *goal, size_t i
         return !goal->needs_sight;
     const yard_disc disc = yard_goal_disc(nav, goal, index);
     return !is_near_ramp(nav, &disc);
+}
+
+yard_cell yard_goal_target(const yard_nav_grid *nav, const yard_goal *goal, yard_cell cell)
+{
+    const bool is_place = goal->kind == YARD_GOAL_AT && !goal->area;
+    yard_cell place = cell;
+    return !is_place && yard_nav_has_ramps(nav) && yard_place_over(nav, cell, &place) ? place
+                                                                                      : cell;
 }
 
 yard_status yard_goal_own_place(const yard_nav_grid *nav, const yard_goal *goal, size_t index,
@@ -159,6 +168,11 @@ yard_status yard_places_begin(yard_places *places, const yard_nav_grid *nav, con
         return YARD_OUT_OF_BOUNDS;
     if (is_too_large(places))
         return YARD_ERR_TOO_LARGE;
+    if (!YARD_RESERVE(places->targets, places->centres.count))
+        return YARD_ERR_NOMEM;
+    places->targets.count = places->centres.count;
+    for (size_t i = 0; i < places->centres.count; i++)
+        places->targets.items[i] = yard_goal_target(nav, goal, places->centres.items[i]);
     if (!goal->needs_sight)
         return YARD_OK;
     return yard_obstacles_begin(&places->obstacles, nav, YARD_OPAQUE_FENCES, goal->area)

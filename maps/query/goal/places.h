@@ -15,6 +15,7 @@ typedef struct {
     /* The goal's cells that are in the world or, of an area, those on its rim or at a ramp. From
      * outside the goal, its nearest cell is one of them. */
     yard_cell_list centres;
+    yard_cell_list targets; /* the yard_goal_target of each */
 
     yard_cell_set area, cells, in_range;
     yard_dilation dilation;
@@ -33,6 +34,10 @@ void yard_places_trim(yard_places *places);
 
 /* For one of the goal's cells, which is in the world, on its floor and leaving sight aside. */
 yard_disc yard_goal_disc(const yard_nav_grid *nav, const yard_goal *goal, size_t index);
+
+/* The place towards which `partial` goes for one of the goal's cells. A cell has its own floor, but
+ * a place has its anchor's, which may be across a ramp from it. */
+yard_cell yard_goal_target(const yard_nav_grid *nav, const yard_goal *goal, yard_cell cell);
 
 /* Whether its places are just those of that disc that are on its floor. */
 bool yard_goal_is_disc(const yard_nav_grid *nav, const yard_goal *goal, size_t index);

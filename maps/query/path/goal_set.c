@@ -171,7 +171,7 @@ static yard_status add_nearest(const collector *work, yard_path_goals *goals)
 {
     yard_nearest_cells *found = &goals->nearest;
     const yard_cell_list *centres =
-        goals->has_threats ? &goals->threats.centres : &work->places->centres;
+        goals->has_threats ? &goals->threats.centres : &work->places->targets;
     const yard_nearest_query nearest = {
         centres->items,     centres->count,     work->component,
         goals->has_threats, work->stop,         work->turn ? yard_turn_reaches : NULL,
@@ -257,7 +257,8 @@ size_t yard_goal_set_end(yard_path_goals *goals, yard_places *places, yard_cell 
         if (yard_places_serve(places, i, end, stop) || is_own_place(places, i, end, gap, stop))
             gap = 0;
         else /* the cell under a position need not serve it */
-            gap = shortfall(goals, nav, centre, gap, min_gap) + goal->has_positions;
+            gap = shortfall(goals, nav, yard_goal_target(nav, goal, centre), gap, min_gap) +
+                  goal->has_positions;
         if (gap < min_gap || (gap == min_gap && bias < min_bias)) {
             min_gap = gap;
             min_bias = bias;

@@ -1,6 +1,7 @@
 #include "maps/query/path/place.h"
 
 #include "maps/cache/nav_data_internal.h"
+#include "maps/nav/ramps_near.h"
 #include "maps/search/access.h"
 
 /* The place of a unit that can get to none. That under its anchor may be beyond a closed side. */
@@ -11,8 +12,14 @@ static yard_cell blocked_place(const yard_nav_grid *nav, yard_point at)
         place =
             yard_cell_moved(yard_cell_under_centre(nav, at), YARD_NORTH_WEST, nav->shape.anchor);
     const yard_rect cells = yard_nav_floor_cells(nav, yard_floor_of(nav->floors, place));
-    return (yard_cell){yard_min(yard_max(place.x, 0), cells.width - 1),
-                       yard_min(yard_max(place.y, cells.y), cells.y + cells.height - 1)};
+    const yard_cell inside = {yard_min(yard_max(place.x, 0), cells.width - 1),
+                              yard_min(yard_max(place.y, cells.y), cells.y + cells.height - 1)};
+    if (yard_cell_equal(inside, place) || !yard_nav_has_ramps(nav))
+        return inside;
+    /* Its anchor has moved too, perhaps across a ramp. */
+    const yard_cell centre = yard_cell_under_centre(nav, at);
+    yard_cell moved = yard_cell_on_floor(nav->floors, inside, yard_floor_of(nav->floors, centre));
+    return yard_place_over(nav, centre, &moved) && !yard_nav_cost(nav, moved) ? moved : inside;
 }
 
 bool yard_place(const yard_nav_data *data, yard_absolute_point position, yard_absolute_cell *cell,
