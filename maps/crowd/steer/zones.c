@@ -79,7 +79,8 @@ static void apply_zone(const yard_nav_grid *nav, const yard_zone *zone, const ya
         yard_overlay_each(nav->layers->overlay, nav->world, near.window, meet_mask, &near);
     else
         meet_cells(&near, box);
-    if (floor != agent->floor && !(near.distance < fade && is_across_ramp(nav, agent, &near)))
+    if (nav && floor != agent->floor &&
+        !(near.distance < fade && is_across_ramp(nav, agent, &near)))
         return;
     double scale = 1 - (1 - zone->radius_scale) * (1 - near.distance / fade);
     if (full_radius * scale < agent->radius) {
