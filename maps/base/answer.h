@@ -15,6 +15,7 @@ typedef enum {
     YARD_ANSWER_ARRIVED,
     YARD_ANSWER_AT_LINK,
     YARD_ANSWER_NEEDS_PATH,
+    YARD_ANSWER_STUCK,
     YARD_ANSWER_END,
 } yard_answer;
 
@@ -33,6 +34,7 @@ static inline const char *yard_answer_name(yard_answer answer)
         [YARD_ANSWER_ARRIVED] = "arrived",
         [YARD_ANSWER_AT_LINK] = "at_link",
         [YARD_ANSWER_NEEDS_PATH] = "needs_path",
+        [YARD_ANSWER_STUCK] = "stuck",
     };
     return names[answer];
 }

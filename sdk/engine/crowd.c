@@ -31,7 +31,9 @@ static yard_agent agent_of(const pathyard_crowd *crowd, size_t index, const yard
         .position = yard_point_with_floor(yard_point_in(given->at), floors[0]),
         .velocity = yard_point_in(given->velocity),
         .has_target = given->has_target && !area,
+        .holds = crowd->holds && crowd->holds[index],
         .area_name = area,
+        .profile_name = crowd->profiles ? crowd->profiles[index] : NULL,
         .within = given->has_target || area ? yard_given_or(given->within, model->within) : 0,
         .radius = yard_given_or(given->radius, model->radius),
         .max_speed = yard_given(given->max_speed, model->max_speed)};
@@ -149,6 +151,10 @@ static bool steer(pathyard_engine *engine, pathyard_crowd known)
     for (size_t i = 0; ok && i < agent_count; i++) {
         engine->steerings.items[i] = steering_of(&request.results[i], cell_size);
         give_next(&engine->job, &known, i, request.results[i].next);
+        if (known.blocked_by)
+            known.blocked_by[i] = request.results[i].status == YARD_ANSWER_STUCK
+                                      ? request.results[i].blocked_by
+                                      : SIZE_MAX;
     }
     free(agents);
     free(zones);

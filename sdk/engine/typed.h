@@ -3,7 +3,7 @@
 #pragma once
 #include "sdk/engine/units.h"
 
-_Static_assert((int)YARD_ANSWER_NEEDS_PATH == PATHYARD_NEEDS_PATH, "they are cast to each other");
+_Static_assert((int)YARD_ANSWER_STUCK == PATHYARD_STUCK, "they are cast to each other");
 
 /* For a number whose 0 is a value. */
 static inline double yard_given(double number, double default_value)

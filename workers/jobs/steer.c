@@ -33,6 +33,9 @@ static const yard_option_row agent_rows[] = {
      .max = YARD_MAX_STEER_COORDINATE, .given = AGENT(has_target), .unit = YARD_UNIT_POSITION},
     {"to_area", YARD_OPTION_NEW_NAME, AGENT(area_name),
      .help = "an area to go into or, if it blocks, up to"},
+    {"hold", YARD_OPTION_FLAG, AGENT(holds),
+     .help = "once it has arrived it stands, and others go round it"},
+    {"profile", YARD_OPTION_NEW_NAME, AGENT(profile_name), .help = "in place of the job's"},
     {"radius", YARD_OPTION_NUMBER, AGENT(radius), .help = "in place of the job's",
      .min = YARD_MIN_STEER_MEASURE, .max = YARD_MAX_AGENT_RADIUS, .default_value = -INFINITY,
      .unit = YARD_UNIT_LENGTH},
@@ -161,6 +164,8 @@ static bool put_result(yard_job *job, size_t item, yard_searcher *searcher, yard
         yard_add_point(out, "next", result->next);
     if (result->radius < asked->query.agents[item].radius)
         yard_add_length(out, "radius", result->radius);
+    if (result->status == YARD_ANSWER_STUCK)
+        yard_add_integer(out, "blocked_by", result->blocked_by);
     yard_end_object(out);
     return true;
 }

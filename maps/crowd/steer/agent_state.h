@@ -8,9 +8,10 @@ typedef struct {
     yard_point position, velocity;
     yard_point preferred; /* the velocity that it would like */
     yard_point growth;    /* of its radius, for each cell that it moves away from a zone */
-    double radius, max_speed;
-    uint32_t index; /* in the query */
-    int16_t floor;  /* under its centre; -1 if the world lacks it */
+    double radius;
+    double max_speed; /* 0 if it cannot move, as when it holds */
+    uint32_t index;   /* in the query */
+    int16_t floor;    /* under its centre; -1 if the world lacks it */
     bool avoids;
 } yard_agent_state;
 

@@ -186,6 +186,7 @@ static yard_status head_straight(const yard_crowd *crowd, yard_searcher *searche
     }
     if (isfinite(yard_target_distance(nav, agent, state, agent->within))) {
         result->status = YARD_ANSWER_ARRIVED;
+        state->max_speed = agent->holds ? 0 : state->max_speed;
         return YARD_OK;
     }
     if (!nav) {

@@ -24,10 +24,14 @@ typedef struct {
     yard_point preferred_velocity; /* unless it has a target */
     yard_absolute_point target;    /* it has arrived when its centre is `within` this */
     bool has_target;
+    bool holds; /* once it has arrived it cannot move */
     double within, radius, max_speed;
     /* In place of a target, one of the snapshot's areas; or both are NULL. */
     const yard_feature *area;
     const char *area_name;
+    /* In place of the world's profile, one of the snapshot's; or both are NULL. */
+    const yard_feature *profile;
+    const char *profile_name;
 } yard_agent;
 
 static inline bool yard_agent_has_goal(const yard_agent *agent)
@@ -62,8 +66,10 @@ typedef struct {
     /* OK, or as yard_nav_reach answers of its cell and its target's. An agent that is in a wall or
      * outside the world heads for a free cell; one with no way to its target waits. Also ARRIVED,
      * AT_LINK if its route goes on by a link, which the caller takes for it, and NEEDS_PATH if it
-     * is cut off only because no disc fits between walls that touch. */
+     * is cut off only because no disc fits between walls that touch. STUCK if agents that cannot
+     * move shut every way. */
     yard_answer status;
+    uint32_t blocked_by; /* if it is STUCK, the index of one of those */
 } yard_steering;
 
 /* Where a crowd is. It borrows all of these. */

@@ -199,6 +199,12 @@ typedef struct {
     /* Each is NULL, or has room for one for each agent. It is set to where the step ends. */
     int32_t *next_floors;
     pathyard_point_3d *next_3d; /* only with `positions_3d` */
+    /* Each is NULL, or has one for each agent: its own profile or else NULL, and its `hold`. */
+    const char *const *profiles;
+    const bool *holds;
+    /* NULL, or room for one for each agent. It is set to the index of an agent that shuts its way
+     * if it is PATHYARD_STUCK, and else to SIZE_MAX. */
+    size_t *blocked_by;
 } pathyard_crowd;
 
 typedef struct {

@@ -35,7 +35,8 @@ typedef enum {
     PATHYARD_NO_ROOM,
     PATHYARD_ARRIVED,
     PATHYARD_AT_LINK,
-    PATHYARD_NEEDS_PATH
+    PATHYARD_NEEDS_PATH,
+    PATHYARD_STUCK
 } pathyard_status;
 
 typedef struct {
