@@ -96,7 +96,6 @@ def test_each_agent_has_its_own_status(client):
 
 def test_refusals_name_the_field(client):
     client.create("w", 10, 10, changes=[{"do": "profile", "name": "cart", "size": 2}])
-    client.create("hexes", 10, 10, grid="odd-r")
     one = [{"at": [1, 1]}]
     for body, code, message in [
         (job([{}]), "bad_request", "agents[0].at: missing"),
@@ -109,7 +108,6 @@ def test_refusals_name_the_field(client):
         (job(one, zones=[{"area": "x"}]), "bad_request", 'zones[0].area: "w" has no area "x"'),
         (job(one, zones=[{}] * 257), "too_large", "zones: 257 items"),
         (job([{}] * 100001), "too_large", "agents: 100001 items"),
-        (job(one, world="hexes"), "unsupported", "hex grid"),
         (job(one, profile="cart"), "unsupported", "size is over 1"),
         (job(one * 50000, deadline_ms=1), "expired", "deadline_ms"),
     ]:

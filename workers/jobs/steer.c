@@ -94,7 +94,7 @@ static const yard_option_row rows[] = {
      .help = "how many of the nearest it avoids", .min = 1, .max = YARD_MAX_NEIGHBOURS,
      .default_value = 10},
     {"radius", YARD_OPTION_NUMBER, IN(model.radius),
-     .help = "of an agent; the default is the profile's, or 0.4 cells",
+     .help = "of an agent; the default is the profile's, or 0.4 cells (0.25 on hexes)",
      .min = YARD_MIN_STEER_MEASURE, .max = YARD_MAX_AGENT_RADIUS, .default_value = -INFINITY,
      .unit = YARD_UNIT_LENGTH},
     {"max_speed", YARD_OPTION_NUMBER, IN(model.max_speed), .help = "of an agent, in a second",

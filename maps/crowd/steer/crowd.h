@@ -1,8 +1,8 @@
 /* One step of a crowd, and the stages that yard_steer runs on it, in this order. */
 #pragma once
+#include "maps/crowd/steer/geometry.h"
 #include "maps/crowd/steer/kd_tree.h"
 #include "maps/crowd/steer/walls.h"
-#include "maps/nav/surface_line.h"
 
 typedef struct {
     const yard_steer_world *world; /* NULL on open ground */
@@ -24,23 +24,22 @@ static inline yard_point yard_agent_local(const yard_nav_grid *nav, const yard_a
     return yard_point_raised(nav, state->position, state->floor);
 }
 
+static inline yard_cell yard_agent_cell(const yard_nav_grid *nav, const yard_agent_state *state)
+{
+    return yard_plane_cell(nav->layout, yard_agent_local(nav, state));
+}
+
 static inline bool yard_agent_is_inside(const yard_nav_grid *nav, const yard_agent_state *state)
 {
-    return state->floor >= 0 &&
-           yard_rect_holds(yard_nav_floor_cells(nav, 0), yard_cell_under(state->position));
+    return state->floor >= 0 && yard_rect_holds(yard_nav_floor_cells(nav, 0),
+                                                yard_plane_cell(nav->layout, state->position));
 }
 
 static inline bool yard_agent_is_on_free_cell(const yard_nav_grid *nav,
                                               const yard_agent_state *state)
 {
     return yard_agent_is_inside(nav, state) &&
-           yard_nav_cost(nav->walls, yard_cell_under(yard_agent_local(nav, state)));
-}
-
-static inline yard_absolute_cell yard_cell_with(yard_absolute_point point)
-{
-    const yard_cell cell = yard_cell_under(yard_point_coordinates(point));
-    return (yard_absolute_cell){cell.x, cell.y, point.floor};
+           yard_nav_cost(nav->walls, yard_agent_cell(nav, state));
 }
 
 /* Sets each state's radius, `growth` and `avoids`. */

@@ -27,7 +27,7 @@ yard_goal yard_agent_goal(const yard_nav_grid *nav, const yard_agent *agent)
     /* A wider agent cannot get its centre safely into a cell beside a wall. */
     const double fits_beside = 0.75;
     if (!agent->area)
-        return (yard_goal){.to = yard_cell_with(agent->target)};
+        return (yard_goal){.to = yard_cell_with(nav, agent->target)};
     /* The default, its radius, is met where its body touches the area. */
     double distance = agent->within > agent->radius ? agent->within : 0;
     double radius = agent->radius - nav->shape.inset; /* places allow for the rest */
@@ -47,19 +47,19 @@ static void head_for(const yard_crowd *crowd, yard_agent_state *state, yard_poin
 
 static bool is_wide(const yard_nav_grid *nav)
 {
-    return nav->shape.size > 1;
+    return !yard_unit_is_one_cell(nav->shape, nav->layout);
 }
 
 static yard_point centre_on(const yard_nav_grid *nav, yard_cell place)
 {
-    return yard_unit_centre_at(nav, yard_centre_of(place));
+    return yard_unit_centre_at(nav, yard_plane_centre(nav->layout, place));
 }
 
 /* Of a unit whose centre is in a free cell. YARD_UNREACHABLE if it has room nowhere near. */
 static yard_status find_place(const yard_crowd *crowd, yard_point centre, yard_cell *place)
 {
     const yard_nav_grid *nav = crowd->nav;
-    *place = yard_cell_under(centre);
+    *place = yard_plane_cell(nav->layout, centre);
     if (!is_wide(nav))
         return YARD_OK;
     return yard_access_choose(nav, yard_point_plus(centre, (yard_point){1, 1}, -nav->shape.inset),
@@ -72,7 +72,7 @@ static yard_cell choose_exit(const yard_nav_grid *nav, const yard_cell_list *exi
 {
     for (size_t i = 0; agent->has_target && i < exits->count; i++)
         if (yard_nav_grid_reach(nav, yard_nav_absolute(nav, exits->items[i]),
-                                yard_cell_with(agent->target)) == YARD_OK)
+                                yard_cell_with(nav, agent->target)) == YARD_OK)
             return exits->items[i];
     return exits->items[0];
 }
@@ -90,13 +90,14 @@ static yard_status escape(const yard_crowd *crowd, yard_escape *found, size_t in
     const double margin = nav->floors.count > 1 ? 1 : INFINITY;
     const yard_point near =
         yard_nearest_in_box(state->position, (yard_point){-margin, -margin},
-                            (yard_point){nav->bounds.width + margin, nav->bounds.height + margin});
+                            yard_point_plus(yard_floor_extent(nav), (yard_point){1, 1}, margin));
     if (!yard_escape_from_point(found, nav, yard_point_raised(nav, near, state->floor),
                                 crowd->stop))
         return yard_failure(crowd->stop);
     if (found->exits.count > 0)
         head_for(crowd, state,
-                 yard_centre_of(choose_exit(nav, &found->exits, &crowd->query->agents[index])));
+                 yard_plane_centre(nav->layout,
+                                   choose_exit(nav, &found->exits, &crowd->query->agents[index])));
     return YARD_OK;
 }
 
@@ -123,9 +124,7 @@ static bool sees(const yard_nav_grid *nav, const yard_agent_state *state, yard_p
 
 static yard_point local_target(const yard_nav_grid *nav, const yard_agent *agent)
 {
-    return yard_point_raised(
-        nav, (yard_point){agent->target.x - nav->bounds.x, agent->target.y - nav->bounds.y},
-        agent->target.floor);
+    return yard_steer_local(nav, agent->target);
 }
 
 double yard_target_distance(const yard_nav_grid *nav, const yard_agent *agent,
@@ -135,7 +134,7 @@ double yard_target_distance(const yard_nav_grid *nav, const yard_agent *agent,
                                           yard_point_coordinates(agent->position));
     const bool is_in_range =
         distance <= max && (agent->target.floor == agent->position.floor ||
-                            (nav && yard_nav_holds(nav, yard_cell_with(agent->target)) &&
+                            (nav && yard_nav_holds(nav, yard_cell_with(nav, agent->target)) &&
                              yard_points_in_range(nav->walls, yard_agent_local(nav, state),
                                                   local_target(nav, agent))));
     return is_in_range ? distance : INFINITY;
@@ -193,8 +192,8 @@ static yard_status head_straight(const yard_crowd *crowd, yard_searcher *searche
         head_for(crowd, state, yard_point_coordinates(agent->target));
         return YARD_OK;
     }
-    const yard_cell cell = yard_cell_under(yard_agent_local(nav, state));
-    yard_absolute_cell goal = yard_cell_with(agent->target);
+    const yard_cell cell = yard_agent_cell(nav, state);
+    yard_absolute_cell goal = yard_cell_with(nav, agent->target);
     /* A wide agent's way is looked up only once both ends are placed. */
     const yard_nav_grid *ground = is_wide(nav) ? nav->walls : nav;
     yard_absolute_cell from = is_wide(nav) ? goal : yard_nav_absolute(nav, cell);

@@ -21,8 +21,6 @@ yard_nav_spec yard_steer_nav(const yard_steer_query *query, const yard_feature *
 
 const char *yard_steer_why_unsupported(const yard_nav_data *data)
 {
-    if (data && yard_nav_is_hex(data->grid))
-        return "it is a hex grid";
     return data && data->grid->shape.size > 1 && data->grid->shape.radius == 0
                ? "its size is over 1; give it a radius instead"
                : NULL;
@@ -30,7 +28,10 @@ const char *yard_steer_why_unsupported(const yard_nav_data *data)
 
 double yard_steer_default_radius(const yard_nav_data *data)
 {
-    return data && data->grid->shape.radius > 0 ? data->grid->shape.radius : 0.4;
+    if (data && data->grid->shape.radius > 0)
+        return data->grid->shape.radius;
+    /* A little less than fits through a gap of one cell. */
+    return data && yard_nav_is_hex(data->grid) ? 0.25 : 0.4;
 }
 
 const yard_zone *yard_steer_unknown_zone(const yard_steer_world *world,
@@ -45,12 +46,12 @@ const yard_zone *yard_steer_unknown_zone(const yard_steer_world *world,
 static void fill_states(const yard_nav_grid *nav, const yard_steer_query *query,
                         yard_agent_state *states)
 {
-    yard_point origin = nav ? (yard_point){nav->bounds.x, nav->bounds.y} : (yard_point){0, 0};
     double top_speed = nav ? YARD_MAX_STRIDE / query->time_step : INFINITY;
     for (uint32_t i = 0; i < query->agent_count; i++) {
         const yard_agent *agent = &query->agents[i];
         states[i] = (yard_agent_state){
-            .position = yard_point_minus(yard_point_coordinates(agent->position), origin),
+            .position = nav ? yard_point_from_above(nav, agent->position)
+                            : yard_point_coordinates(agent->position),
             .velocity = agent->velocity,
             .radius = agent->radius,
             .max_speed = yard_fmin(agent->max_speed, top_speed),
@@ -106,7 +107,7 @@ static yard_status mark_those_with_paths(const yard_crowd *crowd, yard_searcher 
         if (status != YARD_OK)
             return status;
         const yard_agent *agent = &crowd->query->agents[i];
-        yard_absolute_cell from = yard_cell_with(agent->position);
+        yard_absolute_cell from = yard_cell_with(crowd->nav, agent->position);
         const yard_goal goal = yard_agent_goal(crowd->nav, agent);
         status = agent->area ? yard_path_exists(own, searcher, from, &goal)
                              : yard_nav_reach(own, from, goal.to);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "maps/crowd/steer/geometry.h"
 #include "maps/nav/ramps_near.h"
 
 static const double epsilon = 1e-9;
@@ -12,14 +13,19 @@ static bool allows(const yard_nav_grid *nav, yard_cell cell, unsigned direction)
                                                           yard_cell_index_of(cell), direction);
 }
 
+static bool add_if_near(yard_walls *walls, yard_wall_side side)
+{
+    return yard_dot(side.nearest, side.nearest) >= walls->reach * walls->reach ||
+           YARD_PUSH(walls->sides, side);
+}
+
 /* Between two points of the lattice, of which the first is above or to the left. */
 static bool add_wall(yard_walls *walls, yard_point point, yard_cell from, yard_cell to)
 {
     yard_wall_side side = {.from = {from.x - point.x, from.y - point.y},
                            .to = {to.x - point.x, to.y - point.y}};
     side.nearest = yard_nearest_in_box((yard_point){0, 0}, side.from, side.to);
-    return yard_dot(side.nearest, side.nearest) >= walls->reach * walls->reach ||
-           YARD_PUSH(walls->sides, side);
+    return add_if_near(walls, side);
 }
 
 /* Lists the cell's east or south side, if it is a wall with a free cell beside it. */
@@ -49,12 +55,31 @@ static bool add_barrier(yard_walls *walls, const yard_nav_grid *nav, yard_point 
            add_wall(walls, point, from, (yard_cell){from.x + !step.x, from.y + !step.y});
 }
 
+/* Lists the sides that a free hex has no step across, and that face the point. */
+static bool add_hex_barriers(yard_walls *walls, const yard_nav_grid *nav, yard_point point,
+                             yard_cell cell)
+{
+    const yard_cell level = yard_cell_on_floor(nav->floors, cell, yard_point_floor(nav, point));
+    const yard_point centre = yard_point_minus(yard_plane_centre(nav->layout, level), point);
+    for (unsigned number = 0; number < YARD_HEX_SIDES; number++) {
+        const yard_plane_side side = yard_plane_side_of(nav->layout, cell, number);
+        if (yard_dot(centre, side.normal) < -0.5 || yard_step_cost_sum(nav, cell, side.direction))
+            continue;
+        const yard_segment edge = yard_plane_edge(nav->layout, centre, side);
+        if (!add_if_near(walls, (yard_wall_side){edge.from, edge.to,
+                                                 yard_nearest_on_hex_side(centre, side)}))
+            return false;
+    }
+    return true;
+}
+
 /* Breadth first from the point's cell, so each place in the window has the floor that is nearest to
  * walk to. */
 static bool list_sides_over_ramps(yard_walls *walls, const yard_nav_grid *nav, yard_point point,
                                   yard_rect window)
 {
-    const yard_cell own = yard_cell_under(point);
+    const yard_cell own = yard_plane_cell(nav->layout, point);
+    const bool is_hex = yard_nav_is_hex(nav);
     const int32_t floor = yard_floor_of(nav->floors, own);
     walls->reached.count = 0;
     if (!YARD_RESERVE(walls->is_reached, yard_rect_area(window)) || !YARD_PUSH(walls->reached, own))
@@ -63,9 +88,12 @@ static bool list_sides_over_ramps(yard_walls *walls, const yard_nav_grid *nav, y
     walls->is_reached.items[yard_rect_index(window, own)] = true;
     for (size_t i = 0; i < walls->reached.count; i++) {
         const yard_cell cell = walls->reached.items[i];
+        if (is_hex && !add_hex_barriers(walls, nav, point, cell))
+            return false;
         for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
-            if (yard_is_diagonal(direction) || !yard_step_cost_sum(nav, cell, direction)) {
-                if (!add_barrier(walls, nav, point, cell, direction))
+            if ((!is_hex && yard_is_diagonal(direction)) ||
+                !yard_step_cost_sum(nav, cell, direction)) {
+                if (!is_hex && !add_barrier(walls, nav, point, cell, direction))
                     return false;
                 continue;
             }
@@ -82,19 +110,32 @@ static bool list_sides_over_ramps(yard_walls *walls, const yard_nav_grid *nav, y
     return true;
 }
 
+static bool list_hex_sides(yard_walls *walls, const yard_nav_grid *nav, yard_point point,
+                           yard_rect window)
+{
+    for (yard_cell cell = {0, window.y}; cell.y < window.y + window.height; cell.y++)
+        for (cell.x = window.x; cell.x < window.x + window.width; cell.x++) {
+            const unsigned moves =
+                yard_nav_tile_at(nav, yard_tile_of(cell))->moves[yard_cell_index_of(cell)];
+            if (__builtin_popcount(moves) < YARD_HEX_SIDES && yard_nav_cost(nav, cell) &&
+                !add_hex_barriers(walls, nav, point, cell))
+                return false;
+        }
+    return true;
+}
+
 static bool list_sides(yard_walls *walls, const yard_nav_grid *nav, yard_point point)
 {
-    yard_point corner = {walls->reach, walls->reach};
-    yard_cell first = yard_cell_under(yard_point_minus(point, corner));
-    yard_cell last = yard_cell_under(yard_point_plus(point, corner, 1));
+    const yard_rect near = yard_cells_within(nav->layout, point, walls->reach);
     const yard_rect floor = yard_nav_floor_cells(nav, yard_point_floor(nav, point));
-    const yard_rect window =
-        yard_rect_overlap(yard_rect_around(yard_rect_of(first), yard_rect_of(last)), floor);
+    const yard_rect window = yard_rect_overlap(near, floor);
     walls->sides.count = 0;
     if (yard_nav_has_ramps(nav) && yard_nav_has_ramp_in(nav, window))
         return list_sides_over_ramps(walls, nav, point, window);
-    for (int32_t y = yard_max(first.y, floor.y - 1); y < window.y + window.height; y++)
-        for (int32_t x = yard_max(first.x, -1); x < window.x + window.width; x++)
+    if (yard_nav_is_hex(nav))
+        return list_hex_sides(walls, nav, point, window);
+    for (int32_t y = yard_max(near.y, floor.y - 1); y < window.y + window.height; y++)
+        for (int32_t x = yard_max(near.x, -1); x < window.x + window.width; x++)
             if (!add_side(walls, nav, point, (yard_cell){x, y}, YARD_EAST) ||
                 !add_side(walls, nav, point, (yard_cell){x, y}, YARD_SOUTH))
                 return false;
@@ -135,9 +176,11 @@ void yard_walls_clear(yard_walls *walls)
 
 bool yard_walls_find(yard_walls *walls, const yard_nav_grid *nav, yard_point point, double reach)
 {
-    /* A point on its cell's border is taken to be just inside, so that it has a side to keep to. */
-    point = (yard_point){yard_fmax(point.x, floor(point.x) + epsilon),
-                         yard_fmax(point.y, floor(point.y) + epsilon)};
+    /* A point on its cell's border is taken to be just inside, so that it has a side to keep to.
+     * On hexes it is so already. */
+    if (!yard_nav_is_hex(nav))
+        point = (yard_point){yard_fmax(point.x, floor(point.x) + epsilon),
+                             yard_fmax(point.y, floor(point.y) + epsilon)};
     walls->count = 0;
     walls->reach = reach;
     if (!list_sides(walls, nav, point))

@@ -30,5 +30,6 @@ typedef struct {
 
 void yard_walls_clear(yard_walls *walls);
 
-/* The point is local, and in a free cell. False if memory ran out. */
+/* The point is local, and in a free cell, as yard_point_from_above leaves it. False if memory ran
+ * out. */
 bool yard_walls_find(yard_walls *walls, const yard_nav_grid *nav, yard_point point, double reach);

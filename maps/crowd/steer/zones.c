@@ -10,7 +10,9 @@ static const double fading_radii = 4;
 /* Where a point is from a zone. */
 typedef struct {
     const yard_feature *area;
+    yard_grid layout;
     yard_point point;
+    yard_cell cell;    /* under it */
     yard_rect window;  /* the cells that are near enough to matter */
     yard_point away;   /* from the nearest of them */
     yard_point middle; /* of the nearest box of them */
@@ -18,19 +20,54 @@ typedef struct {
     bool is_inside;
 } probe;
 
+static void offer(probe *near, yard_point away, yard_point middle)
+{
+    if (yard_length(away) < near->distance) {
+        near->distance = yard_length(away);
+        near->away = away;
+        near->middle = middle;
+    }
+}
+
+static void meet_hex(probe *near, yard_cell cell)
+{
+    const yard_point middle = yard_plane_centre(near->layout, cell);
+    const yard_point centre = yard_point_minus(middle, near->point);
+    if (yard_cell_equal(cell, near->cell))
+        offer(near, (yard_point){0, 0}, middle);
+    if (yard_length(centre) - 2 * YARD_HEX_HALF_EDGE >= near->distance)
+        return;
+    for (unsigned number = 0; number < YARD_HEX_SIDES; number++) {
+        const yard_plane_side side = yard_plane_side_of(near->layout, cell, number);
+        offer(near, yard_point_times(yard_nearest_on_hex_side(centre, side), -1), middle);
+    }
+}
+
+/* The nearest of them adjoins the one whose column and row are nearest. */
+static void meet_hexes(probe *near, yard_rect cells)
+{
+    const yard_cell clamped = {
+        yard_min(yard_max(near->cell.x, cells.x), cells.x + cells.width - 1),
+        yard_min(yard_max(near->cell.y, cells.y), cells.y + cells.height - 1)};
+    cells = yard_rect_overlap(cells, yard_rect_grown(yard_rect_of(clamped), 1));
+    for (int32_t y = cells.y; y < cells.y + cells.height; y++)
+        for (int32_t x = cells.x; x < cells.x + cells.width; x++)
+            meet_hex(near, (yard_cell){x, y});
+}
+
 static void meet_cells(probe *near, yard_rect cells)
 {
+    near->is_inside |= yard_rect_holds(cells, near->cell);
+    if (yard_grid_is_hex(near->layout)) {
+        meet_hexes(near, cells);
+        return;
+    }
     yard_point at = near->point;
     yard_point nearest =
         yard_nearest_in_box(at, (yard_point){cells.x, cells.y},
                             (yard_point){cells.x + cells.width, cells.y + cells.height});
-    yard_point away = yard_point_minus(at, nearest);
-    if (yard_length(away) < near->distance) {
-        near->distance = yard_length(away);
-        near->away = away;
-        near->middle = (yard_point){cells.x + cells.width / 2.0, cells.y + cells.height / 2.0};
-    }
-    near->is_inside |= yard_rect_holds(cells, yard_cell_under(at));
+    offer(near, yard_point_minus(at, nearest),
+          (yard_point){cells.x + cells.width / 2.0, cells.y + cells.height / 2.0});
 }
 
 static void meet_mask(void *context, const yard_mask *mask, yard_cell corner)
@@ -67,10 +104,11 @@ static void apply_zone(const yard_nav_grid *nav, const yard_zone *zone, const ya
     const int32_t floor = nav ? yard_floor_of(nav->floors, (yard_cell){box.x, box.y}) : 0;
     double fade = fading_radii * full_radius;
     probe near = {.area = area,
+                  .layout = nav ? nav->layout : YARD_GRID_SQUARE,
                   .point = nav ? yard_point_raised(nav, agent->position, floor) : agent->position,
                   .distance = fade};
-    near.window = yard_rect_overlap(
-        box, yard_rect_grown(yard_rect_of(yard_cell_under(near.point)), (int32_t)fade + 1));
+    near.cell = yard_plane_cell(near.layout, near.point);
+    near.window = yard_rect_overlap(box, yard_cells_within(near.layout, near.point, fade));
     if (nav && nav->floors.count > 1)
         near.window = yard_rect_overlap(near.window, yard_nav_floor_cells(nav, floor));
     if (yard_rect_empty(near.window))
