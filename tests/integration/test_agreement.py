@@ -8,6 +8,7 @@ import random
 import pytest
 from marching import track
 from model import Grid, Unit, World, plus
+from plane_model import Plane
 
 ROUNDS = int(os.environ.get("PATHYARD_SEEDS", 16)) // 16 or 1
 RULES = [("square", rule) for rule in ("clear", "corner", "always", "never")] + [
@@ -143,10 +144,10 @@ class Trial:
                     assert self.unit.has_room_along(a[1:], b[1:])
 
     def check_steering(self):
-        target = plus(self.goal, (0.5, 0.5))
-        agents = [{"at": plus(start, (0.5, 0.5)), "to": target} for start in self.starts]
+        centre = Plane(self.grid, ()).centre
+        agents = [{"at": centre(start), "to": centre(self.goal)} for start in self.starts]
         routed = {"ok", "at_link"}
-        if self.unit.rules["diagonal"] == "always":
+        if self.unit.rules.get("diagonal") == "always":
             routed.add("needs_path")
         for reaches, result in zip(self.reaches, self.reply("steer", agents=agents)["results"]):
             assert result["status"] in (routed if reaches else {"unreachable"})
@@ -159,7 +160,7 @@ class Trial:
         self.check_sight()
         if not self.grid.is_hex:
             self.check_formation()
-        if not self.grid.is_hex and self.unit.size == 1:
+        if self.unit.size == 1:
             self.check_steering()
 
 

@@ -234,7 +234,7 @@ def test_fields(client, seed):
 
 
 def test_steering(client, seed):
-    twins = Twins(client, seed, grid="square", body=("radius", [0.25, 0.45, 1, 1.3][seed % 4]))
+    twins = Twins(client, seed, body=("radius", [0.25, 0.45, 1, 1.3][seed % 4]))
     for _ in range(4):
         starts = [twins.spot("world") for _ in range(40)]
         agents = [{"at": start, "to": twins.spot("world", start)} for start in starts]
