@@ -14,6 +14,9 @@ enum { STEP_NS = 50, METERED_STEPS = 1024 };
 /* A sleeve is pulled with no stop check, so one that winds on for longer is ended. */
 enum { MAX_CROSSINGS = 2 * YARD_MAX_SIDE };
 
+/* A sleeve with no more than these is cheap to pull again. */
+enum { FEW_CROSSINGS = 32 };
+
 typedef struct {
     const yard_collider *collider;
     const yard_nav_grid *nav; /* the collider's */
@@ -134,6 +137,11 @@ static bool pull_taut(smoother *work, const yard_access *goal)
             ? yard_waypoint_at(work->nav, &last, goal->points[0],
                                overlap_at(work, goal->points[0], YARD_OVERLAPS_AT_GOAL))
             : last;
+    /* A leg from an end that overlaps a wall seldom has room, and each failure is another pull. */
+    if (sleeve->crossings.count > FEW_CROSSINGS) {
+        tried.has_true_start &= !walk->points.items[0].overlaps;
+        tried.has_true_goal &= !true_goal.overlaps;
+    }
     for (;;) {
         const yard_waypoint *end = tried.has_true_goal ? &true_goal : &last;
         uint32_t highest_cost = end->highest_cost;
