@@ -55,12 +55,18 @@ static bool add_barrier(yard_walls *walls, const yard_nav_grid *nav, yard_point 
            add_wall(walls, point, from, (yard_cell){from.x + !step.x, from.y + !step.y});
 }
 
+/* As seen from above. */
+static yard_point hex_centre_from(const yard_nav_grid *nav, yard_point point, yard_cell cell)
+{
+    const yard_cell level = yard_cell_on_floor(nav->floors, cell, yard_point_floor(nav, point));
+    return yard_point_minus(yard_plane_centre(nav->layout, level), point);
+}
+
 /* Lists the sides that a free hex has no step across, and that face the point. */
 static bool add_hex_barriers(yard_walls *walls, const yard_nav_grid *nav, yard_point point,
                              yard_cell cell)
 {
-    const yard_cell level = yard_cell_on_floor(nav->floors, cell, yard_point_floor(nav, point));
-    const yard_point centre = yard_point_minus(yard_plane_centre(nav->layout, level), point);
+    const yard_point centre = hex_centre_from(nav, point, cell);
     for (unsigned number = 0; number < YARD_HEX_SIDES; number++) {
         const yard_plane_side side = yard_plane_side_of(nav->layout, cell, number);
         if (yard_dot(centre, side.normal) < -0.5 || yard_step_cost_sum(nav, cell, side.direction))
@@ -68,6 +74,41 @@ static bool add_hex_barriers(yard_walls *walls, const yard_nav_grid *nav, yard_p
         const yard_segment edge = yard_plane_edge(nav->layout, centre, side);
         if (!add_if_near(walls, (yard_wall_side){edge.from, edge.to,
                                                  yard_nearest_on_hex_side(centre, side)}))
+            return false;
+    }
+    return true;
+}
+
+/* Whether the two hexes beyond a corner can be stepped to, but have no step between them. */
+static bool ramp_ends_at(const yard_nav_grid *nav, yard_cell cell, unsigned side)
+{
+    const unsigned first = yard_plane_side_of(nav->layout, cell, side).direction;
+    const unsigned second =
+        yard_plane_side_of(nav->layout, cell, (side + 1) % YARD_HEX_SIDES).direction;
+    if (!yard_step_cost_sum(nav, cell, first) || !yard_step_cost_sum(nav, cell, second))
+        return false;
+    const yard_cell from = yard_nav_neighbour(nav, cell, first);
+    const unsigned across =
+        yard_plane_side_of(nav->layout, from, (side + 2) % YARD_HEX_SIDES).direction;
+    return !yard_step_cost_sum(nav, from, across) ||
+           !yard_cell_equal(yard_nav_neighbour(nav, from, across),
+                            yard_nav_neighbour(nav, cell, second));
+}
+
+/* Lists those corners of a hex. No side that faces the point need end at one. */
+static bool add_ramp_ends(yard_walls *walls, const yard_nav_grid *nav, yard_point point,
+                          yard_cell cell)
+{
+    const yard_point centre = hex_centre_from(nav, point, cell);
+    for (unsigned number = 0; number < YARD_HEX_SIDES; number++) {
+        if (!ramp_ends_at(nav, cell, number))
+            continue;
+        /* It is the middle of the three centres. */
+        const yard_point both = yard_point_plus(
+            yard_plane_side_of(nav->layout, cell, number).normal,
+            yard_plane_side_of(nav->layout, cell, (number + 1) % YARD_HEX_SIDES).normal, 1);
+        const yard_point corner = yard_point_plus(centre, both, 1.0 / 3);
+        if (!add_if_near(walls, (yard_wall_side){corner, corner, corner}))
             return false;
     }
     return true;
@@ -88,7 +129,8 @@ static bool list_sides_over_ramps(yard_walls *walls, const yard_nav_grid *nav, y
     walls->is_reached.items[yard_rect_index(window, own)] = true;
     for (size_t i = 0; i < walls->reached.count; i++) {
         const yard_cell cell = walls->reached.items[i];
-        if (is_hex && !add_hex_barriers(walls, nav, point, cell))
+        if (is_hex &&
+            !(add_hex_barriers(walls, nav, point, cell) && add_ramp_ends(walls, nav, point, cell)))
             return false;
         for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
             if ((!is_hex && yard_is_diagonal(direction)) ||
