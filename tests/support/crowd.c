@@ -173,15 +173,21 @@ static void measure(const crowd *scene, crowd_outcome *outcome)
     }
 }
 
+bool crowd_step(crowd *scene, double max_seconds, crowd_outcome *outcome)
+{
+    MUST(crowd_steer(scene));
+    measure(scene, outcome);
+    if (outcome->arrived == scene->query.agent_count || outcome->seconds >= max_seconds)
+        return false;
+    crowd_move(scene);
+    outcome->seconds += scene->query.time_step;
+    return true;
+}
+
 crowd_outcome crowd_run(crowd *scene, double max_seconds)
 {
     crowd_outcome outcome = {0};
-    for (;;) {
-        MUST(crowd_steer(scene));
-        measure(scene, &outcome);
-        if (outcome.arrived == scene->query.agent_count || outcome.seconds >= max_seconds)
-            return outcome;
-        crowd_move(scene);
-        outcome.seconds += scene->query.time_step;
-    }
+    while (crowd_step(scene, max_seconds, &outcome))
+        continue;
+    return outcome;
 }

@@ -50,4 +50,7 @@ crowd crowd_milling(size_t count, bool has_pillars, uint64_t seed);
 
 yard_status crowd_steer(crowd *scene);
 void crowd_move(crowd *scene);
+
+/* Steers, measures and moves. False, with nothing moved, if all have arrived or the time is up. */
+bool crowd_step(crowd *scene, double max_seconds, crowd_outcome *outcome);
 crowd_outcome crowd_run(crowd *scene, double max_seconds);
