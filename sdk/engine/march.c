@@ -8,6 +8,7 @@
 struct pathyard_march {
     yard_formation formation;
     yard_frame frame; /* of the call's coordinates */
+    yard_up up;
 };
 
 /* `units` has room for `count` of them. */
@@ -20,12 +21,13 @@ static yard_formation_request request_of(pathyard_engine *engine, const pathyard
     yard_table_init(&yard_op_formation.options, &defaults);
     for (size_t i = 0; i < count; i++) {
         const pathyard_unit *unit = &group->units[i];
-        units[i] = (yard_formation_unit){yard_cell_in(unit->at), unit->size, unit->role,
-                                         yard_given_or(unit->speed, unit_defaults.speed)};
+        units[i] = (yard_formation_unit){
+            yard_cell_on(unit->at, group->unit_floors ? group->unit_floors[i] : 0), unit->size,
+            unit->role, yard_given_or(unit->speed, unit_defaults.speed)};
     }
     return (yard_formation_request){.units = group->units ? units : NULL,
                                     .unit_count = group->unit_count,
-                                    .to = yard_cell_in(group->to),
+                                    .to = yard_cell_on(group->to, group->to_floor),
                                     .facing = yard_point_in(group->facing),
                                     .shape = (yard_formation_shape)group->shape,
                                     .width = group->width,
@@ -39,26 +41,55 @@ static int32_t whole_cells(const yard_world_units *world, double length, int32_t
     return cells >= min && cells < INT32_MAX ? (int32_t)lround(cells) : -1;
 }
 
+/* Why the group's floors and heights do not suit the world, or NULL. None is ever assumed. */
+static const char *misfit_of(const yard_job *job, const pathyard_group *group, bool has_units)
+{
+    if (yard_job_units(job) && job->units.up)
+        return has_units && !group->unit_positions_3d
+                   ? "unit_positions_3d: it is NULL, and the world has heights"
+               : !group->to_area && !group->to_3d ? "to_3d: it is NULL, and the world has heights"
+               : group->unit_floors || group->to_floor
+                   ? "unit_floors and to_floor: a position with a height has none"
+                   : NULL;
+    if (group->unit_positions_3d || group->to_3d)
+        return "unit_positions_3d and to_3d need world coordinates, and a world with heights";
+    if (has_units && yard_job_units(job) && !group->unit_positions)
+        return "unit_positions: it is NULL";
+    return has_units && job->world.snapshot && yard_snapshot_floors(job->world.snapshot) > 1 &&
+                   !group->unit_floors
+               ? "unit_floors: it is NULL, and the world has several"
+               : NULL;
+}
+
+static yard_typed_positions position_of(const pathyard_group *group, size_t unit)
+{
+    return (yard_typed_positions){group->unit_positions ? &group->unit_positions[unit] : NULL,
+                                  group->unit_floors ? &group->unit_floors[unit] : NULL,
+                                  group->unit_positions_3d ? &group->unit_positions_3d[unit] : NULL,
+                                  1};
+}
+
 static bool convert(pathyard_engine *engine, const pathyard_group *group, yard_formation_job *job,
                     yard_formation_unit *units, size_t count)
 {
+    const char *misfit = misfit_of(&engine->job, group, count > 0);
+    if (misfit)
+        return yard_handle_fail(engine, "bad_request: %s", misfit);
     const yard_world_units *world = yard_job_units(&engine->job);
     if (!world)
         return true;
-    if (count > 0 && !group->unit_positions)
-        return yard_handle_fail(engine, "bad_request: unit_positions: it is NULL");
     const yard_option_row *at = yard_table_row(&yard_unit_table, "at");
     for (size_t i = 0; i < count; i++)
         if (!yard_handle_convert(engine, &yard_unit_table, &units[i]) ||
-            !yard_handle_set_positions(engine, at, &units[i], &group->unit_positions[i], 1))
+            !yard_handle_place(engine, at, &units[i], position_of(group, i)))
             return false;
     const yard_option_table *table = &yard_op_formation.options;
     double usual_gap = yard_length_to_world(world, yard_table_row(table, "gap")->default_value);
     job->asked.gap = whole_cells(world, yard_given(group->world_gap, usual_gap), 0);
     job->asked.width =
         yard_is_given(group->world_width) ? whole_cells(world, group->world_width, 1) : 0;
-    return !job->has_to || yard_handle_set_positions(engine, yard_table_row(table, "to"), job,
-                                                     &group->to_position, 1);
+    const yard_typed_positions to = {&group->to_position, &group->to_floor, group->to_3d, 1};
+    return !job->has_to || yard_handle_place(engine, yard_table_row(table, "to"), job, to);
 }
 
 pathyard_march *pathyard_engine_form_sized(pathyard_engine *engine, const pathyard_group *group,
@@ -88,6 +119,7 @@ pathyard_march *pathyard_engine_form_sized(pathyard_engine *engine, const pathya
     }
     march->formation = job.formation;
     march->frame = yard_job_units(&engine->job) ? engine->job.units.frame : YARD_UNIT_FRAME;
+    march->up = job.formation.has_heights ? engine->job.units.up : YARD_NO_HEIGHTS;
     return march;
 }
 
@@ -108,6 +140,69 @@ pathyard_point pathyard_march_position(const pathyard_march *march, size_t unit,
     double distance = yard_formation_distance(&march->formation, seconds);
     yard_point point = yard_formation_position(&march->formation, unit, distance);
     return yard_point_out(yard_frame_from_plane(march->frame, point));
+}
+
+int32_t pathyard_march_slot_floor(const pathyard_march *march, size_t unit)
+{
+    return pathyard_march_slot(march, unit, NULL) == PATHYARD_OK
+               ? march->formation.orders[unit].slot.floor
+               : -1;
+}
+
+static double level_at(const pathyard_march *march, size_t unit, double seconds)
+{
+    return yard_formation_level_at(&march->formation, unit,
+                                   yard_formation_distance(&march->formation, seconds));
+}
+
+int32_t pathyard_march_floor(const pathyard_march *march, size_t unit, double seconds)
+{
+    return pathyard_march_slot(march, unit, NULL) == PATHYARD_OK && !march->up && !isnan(seconds)
+               ? (int32_t)level_at(march, unit, seconds)
+               : -1;
+}
+
+pathyard_point_3d pathyard_march_position_3d(const pathyard_march *march, size_t unit,
+                                             double seconds)
+{
+    const pathyard_point point = pathyard_march_position(march, unit, seconds);
+    if (isnan(point.x) || !march->up)
+        return (pathyard_point_3d){NAN, NAN, NAN};
+    return yard_point_3d_out(
+        march->up, (yard_world_position){yard_point_in(point), level_at(march, unit, seconds)});
+}
+
+static double clock_rate(const pathyard_march *march, double seconds, const pathyard_agent *agents)
+{
+    const yard_formation *formation = &march->formation;
+    const double distance = yard_formation_distance(formation, seconds);
+    size_t marching = 0;
+    size_t late = 0;
+    for (size_t i = 0; i < formation->unit_count; i++) {
+        const yard_point at = yard_frame_to_plane(march->frame, yard_point_in(agents[i].at));
+        marching += formation->orders[i].status == YARD_ANSWER_OK;
+        late += yard_formation_is_late(formation, i, distance, at);
+    }
+    return yard_formation_clock_rate(late, marching);
+}
+
+double pathyard_march_lead(const pathyard_march *march, double seconds, double time_step,
+                           pathyard_agent *agents)
+{
+    if (!march || !agents)
+        return seconds;
+    const yard_formation *formation = &march->formation;
+    seconds += time_step * clock_rate(march, seconds, agents);
+    for (size_t i = 0; i < formation->unit_count; i++) {
+        const bool has_slot = formation->orders[i].status == YARD_ANSWER_OK;
+        agents[i].aim = has_slot
+                            ? pathyard_march_position(march, i, seconds)
+                            : yard_point_out(yard_frame_from_plane(march->frame, formation->goal));
+        agents[i].has_target = true;
+        agents[i].within =
+            has_slot && seconds < pathyard_march_seconds(march) ? PATHYARD_ZERO : PATHYARD_DEFAULT;
+    }
+    return seconds;
 }
 
 double pathyard_march_seconds(const pathyard_march *march)

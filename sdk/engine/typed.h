@@ -34,8 +34,3 @@ static inline yard_absolute_cell yard_cell_on(pathyard_cell cell, int32_t floor)
     return (yard_absolute_cell){cell.x, cell.y,
                                 floor >= 0 && floor < YARD_MAX_FLOORS ? floor : YARD_MAX_FLOORS};
 }
-
-static inline yard_absolute_cell yard_cell_in(pathyard_cell cell)
-{
-    return (yard_absolute_cell){cell.x, cell.y, 0};
-}

@@ -24,15 +24,6 @@ typedef struct {
 bool yard_handle_place(pathyard_engine *engine, const yard_option_row *row, void *target,
                        yard_typed_positions given);
 
-/* The same for positions on floor 0. */
-static inline bool yard_handle_set_positions(pathyard_engine *engine, const yard_option_row *row,
-                                             void *target, const pathyard_point *positions,
-                                             size_t count)
-{
-    return yard_handle_place(engine, row, target,
-                             (yard_typed_positions){.points = positions, .count = count});
-}
-
 static inline pathyard_point_3d yard_point_3d_out(yard_up up, yard_world_position position)
 {
     double numbers[3];

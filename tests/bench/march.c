@@ -221,10 +221,9 @@ static void compare_crossings(const army *all, double counts[4])
     double formed = 0;
     for (const yard_formation_orders *orders = formation->orders;
          orders < formation->orders + UNITS; orders++)
-        formed = fmax(
-            formed, orders->stage_count
-                        ? yard_stage_mark(&formation->stages[orders->first_stage], orders).distance
-                        : INFINITY);
+        formed = fmax(formed, orders->stage_count
+                                  ? yard_stage_due(&formation->stages[orders->first_stage], orders)
+                                  : INFINITY);
     yard_point to[UNITS];
     for (size_t i = 0; i < UNITS; i++)
         to[i] = yard_formation_position(formation, i, formed);
@@ -259,9 +258,10 @@ static army army_on(const grid *map)
     army all = {.map = map,
                 .world = grid_to_snapshot(map),
                 .engine = rig_create((yard_cache_options){.budget_bytes = RIG_BUDGET_BYTES})};
+    const yard_formation_request request = {.profile = &yard_default_profile};
+    const yard_group group = {&request, all.engine.cache, all.world};
     for (int32_t size = 1; size <= LARGEST; size++)
-        MUST(yard_formation_nav(all.engine.cache, all.world, &yard_default_profile, size, 0,
-                                (yard_stop){0}, &all.navs[size]));
+        MUST(yard_group_open_nav(&group, size, 0, YARD_MODE_EXACT, &all.navs[size]));
     return all;
 }
 

@@ -23,3 +23,10 @@ def look_up(rows, key):
 
 def position(reply, marks, seconds):
     return look_up(marks, *look_up(reply["timetable"], seconds))
+
+
+def level(reply, orders, seconds):
+    [distance] = look_up(reply["timetable"], seconds)
+    if "heights" in orders:
+        return look_up(orders["heights"], distance)[0]
+    return [floor for start, floor in orders["floors"] if start <= distance][-1]

@@ -2,12 +2,14 @@
 
 So every option of a job can be compared with no model. PATHYARD_SEEDS sets the number of worlds."""
 
+import itertools
 import math
 import os
 import random
 
 import pytest
 from floor_model import Body
+from marching import level, position, track
 from model import World, plus
 from plane_model import Plane
 from simulated import GRIDS, Simulation
@@ -39,6 +41,7 @@ class Twins:
         profile = body["changes"][0]
         del profile["size"]
         profile.update([unit], **rules)
+        self.profile = profile
         self.anchor = Body(self.grid, profile).anchor
         walls = self.random.choice([0, 0.01, 0.03])
         data = bytes((byte or 1) * (self.random.random() >= walls) for byte in data)
@@ -244,3 +247,45 @@ def test_steering(client, seed):
             assert result["velocity"] == pytest.approx(truth["velocity"], abs=0.01), agent
             cell = twins.cell_of("world", result["next"])
             assert result["next"][2] == twins.floor[cell], agent
+
+
+def check_march(twins, reply, units, coordinates):
+    """Each track can be walked on the flat ground, and has the floors of the terraces under it."""
+    end = reply["timetable"][-1][0]
+    for unit, orders in zip(units, reply["results"]):
+        if orders["status"] != "ok":
+            continue
+        marks = track(reply, orders)
+        for seconds in (end * step / 40 for step in range(41)):
+            x, y, _ = position(reply, marks, seconds)
+            around = itertools.product((x - 1e-3, x + 1e-3), (y - 1e-3, y + 1e-3))
+            floors = {twins.floor.get(twins.plane.cell_under(point)) for point in around}
+            assert level(reply, orders, seconds) in floors, (unit, seconds)
+        path = [mark[1:3] for mark in marks]
+        size = [{**twins.profile, "size": unit["size"]}] if "size" in unit else []
+        fields = {"queries": [{"path": path}], "coordinates": "world", "changes": size}
+        assert twins.ask("flat", "check", **fields)["results"][0]["valid"], (coordinates, unit)
+
+
+def test_formations(client, seed):
+    body = [("size", 1), ("size", 2), ("radius", 1.3), ("size", 1), ("radius", 0.9)][seed % 5]
+    twins = Twins(client, seed, grid="square", body=body, diagonal="clear", charge="mean")
+    twins.add_areas(1, penalty=0)
+    for coordinates in ("cells", "world") * 3:
+        camp = twins.spot(coordinates)
+        units = [{"at": twins.spot(coordinates, camp), "speed": 2} for _ in range(12)]
+        for unit in units[: 4 if body == ("size", 1) else 0]:
+            unit["size"] = twins.random.choice([2, 3])
+        to = twins.spot(coordinates, is_place=False)
+        goal = twins.random.choice([{"to": to}, {"to": to}, {"to_area": "a0"}])
+        fields = {"units": units, **goal, "facing": [1, 2], "coordinates": coordinates}
+        flat, terraced = (twins.ask(world, "formation", **fields) for world in ("flat", "terraced"))
+        statuses = [[orders["status"] for orders in reply["results"]] for reply in (flat, terraced)]
+        assert statuses[0] == statuses[1], fields
+        check_march(twins, terraced, units, coordinates)
+        slots = [[r["slot"] for r in reply["results"] if "slot" in r] for reply in (flat, terraced)]
+        if coordinates == "cells":
+            assert all(f == twins.floor[plus((x, y), twins.anchor)] for x, y, f in slots[1])
+        # The two routes may differ, and with them the ground that counts as usual for slots.
+        if twins.simulation.is_even:
+            assert sorted(slots[0]) == sorted(slot[:2] for slot in slots[1]), fields

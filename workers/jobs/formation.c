@@ -71,14 +71,12 @@ static bool check_support(yard_job *job)
     if (yard_grid_is_hex(yard_snapshot_grid(job->world.snapshot)))
         return yard_job_refuse(job, YARD_UNSUPPORTED,
                                "op: formation is not for this world: it is a hex grid");
-    if (yard_snapshot_floors(job->world.snapshot) > 1)
-        return yard_job_refuse(job, YARD_UNSUPPORTED,
-                               "op: formation is not for this world: it has several floors");
     uint32_t sizes = 0;
     for (size_t i = 0; i < asked->unit_count; i++)
         sizes |= 1U << yard_formation_size_of(asked, i);
     yard_rect bounds = yard_snapshot_bounds(job->world.snapshot);
-    int max = MAX_CELLS_FOR_ALL_SIZES / (bounds.width * bounds.height);
+    int max = yard_max(1, MAX_CELLS_FOR_ALL_SIZES / (bounds.width * bounds.height) /
+                              yard_snapshot_floors(job->world.snapshot));
     return __builtin_popcount(sizes) <= max ||
            yard_job_refuse(
                job, YARD_TOO_LARGE,
@@ -91,6 +89,7 @@ static bool plan(yard_job *job, yard_searcher *searcher)
     yard_formation_job *own = job->request;
     if (!yard_job_find_area(job, NULL, 0, own->area_name, &own->asked.area))
         return false;
+    own->asked.wants_heights = yard_job_units(job) && job->units.up;
     yard_status status = yard_formation_plan(job->site->cache, job->world.snapshot, searcher,
                                              &own->asked, &own->formation);
     if (status == YARD_ERR_TOO_LARGE)
@@ -101,6 +100,11 @@ static bool plan(yard_job *job, yard_searcher *searcher)
     return yard_job_check(job, status);
 }
 
+static yard_absolute_point point_of(yard_spot spot)
+{
+    return yard_point_with_floor(spot.point, spot.floor);
+}
+
 static void put_marks(yard_text *out, const char *key, const yard_formation_mark *marks,
                       size_t count)
 {
@@ -108,17 +112,24 @@ static void put_marks(yard_text *out, const char *key, const yard_formation_mark
     for (const yard_formation_mark *mark = marks; mark < marks + count; mark++) {
         yard_begin_array(out, NULL);
         yard_add_length(out, NULL, mark->distance);
-        yard_add_point_items(out, yard_point_with_floor(mark->point, 0));
+        yard_add_point_items(out, point_of(mark->at));
         yard_end_array(out);
     }
     yard_end_array(out);
 }
 
-static yard_absolute_point centre_at(const yard_job *job, size_t unit, yard_absolute_cell cell)
+static void put_levels(yard_text *out, const yard_formation *formation,
+                       const yard_formation_orders *orders)
 {
-    double half =
-        yard_formation_size_of(&((const yard_formation_job *)job->request)->asked, unit) / 2.0;
-    return (yard_absolute_point){cell.x + half, cell.y + half, cell.floor};
+    yard_begin_array(out, formation->has_heights ? "heights" : "floors");
+    for (size_t i = 0; i < orders->level_count; i++) {
+        const yard_formation_level row = formation->levels[orders->first_level + i];
+        yard_begin_array(out, NULL);
+        yard_add_length(out, NULL, row.distance);
+        yard_add_number(out, NULL, row.level);
+        yard_end_array(out);
+    }
+    yard_end_array(out);
 }
 
 static bool put_orders(yard_job *job, size_t item, yard_searcher *searcher, yard_text *out)
@@ -131,7 +142,7 @@ static bool put_orders(yard_job *job, size_t item, yard_searcher *searcher, yard
         const yard_formation_mark *marks = formation->marks + orders->first_mark;
         double first = (double)orders->first_stage;
         if (out->world)
-            yard_add_point(out, "slot", centre_at(job, item, orders->slot));
+            yard_add_point(out, "slot", point_of(orders->slot_centre));
         else
             yard_add_cell(out, "slot", orders->slot);
         yard_add_number(out, "lane", orders->lane);
@@ -140,6 +151,8 @@ static bool put_orders(yard_job *job, size_t item, yard_searcher *searcher, yard
         yard_add_numbers(out, "stages", (double[]){first, first + (double)orders->stage_count}, 2);
         put_marks(out, "join", marks, orders->join_count);
         put_marks(out, "leave", marks + orders->join_count, orders->leave_count);
+        if (orders->level_count > 0)
+            put_levels(out, formation, orders);
     }
     yard_end_object(out);
     return true;
@@ -154,8 +167,8 @@ static void put_route_and_timetable(yard_job *job, yard_text *out)
         const yard_formation_stage *stage = &formation->stages[i];
         yard_begin_object(out, NULL);
         yard_add_length(out, "distance", stage->distance);
-        yard_add_point(out, "left", yard_point_with_floor(stage->left, 0));
-        yard_add_point(out, "right", yard_point_with_floor(stage->right, 0));
+        yard_add_point(out, "left", point_of(stage->left));
+        yard_add_point(out, "right", point_of(stage->right));
         yard_add_number(out, "stagger", stage->stagger);
         yard_end_object(out);
     }

@@ -92,6 +92,7 @@ static double radius_of(const yard_formation_request *request)
 typedef struct {
     const yard_nav_grid *nav;
     uint64_t component; /* 0 for any free cell */
+    uint32_t max_cost;
     yard_point wanted;
     yard_cell best;
     double miss;
@@ -100,11 +101,57 @@ typedef struct {
 static bool consider(void *context, yard_cell cell)
 {
     choice *work = context;
-    double miss = yard_distance(yard_centre_of(cell), work->wanted);
-    if (miss < work->miss && yard_nav_cost(work->nav, cell) &&
+    double miss = yard_distance(yard_centre_from_above(work->nav, cell), work->wanted);
+    uint32_t cost = yard_nav_cost(work->nav, cell);
+    if (miss < work->miss && cost && cost <= work->max_cost &&
         (!work->component || yard_nav_component(work->nav, cell) == work->component)) {
         work->best = cell;
         work->miss = miss;
+    }
+    return true;
+}
+
+typedef struct {
+    const yard_nav_grid *nav;
+    yard_rect box;
+} outline;
+
+static bool enclose(void *context, yard_cell cell)
+{
+    outline *work = context;
+    work->box = yard_rect_around(work->box, yard_rect_of(yard_cell_from_above(work->nav, cell)));
+    return true;
+}
+
+/* Around the area as seen from above. The box of one that is on several floors tells no rows. */
+static yard_status find_box(const yard_group *group, yard_rect *box)
+{
+    outline work = {.nav = group->navs[1]->grid};
+    const yard_rect stacked = group->request->area->traits.box;
+    *box = yard_rect_from_above(work.nav->floors, stacked);
+    if (box->height == stacked.height)
+        return YARD_OK;
+    const yard_cell_set *places;
+    yard_status status = yard_formation_places(group, 1, &places);
+    if (status != YARD_OK)
+        return status >= YARD_STOPPED ? status : YARD_OK;
+    if (!yard_cell_set_each(places, yard_block_touching(places->box), enclose, &work, group->stop))
+        return YARD_STOPPED;
+    *box = work.box;
+    return YARD_OK;
+}
+
+/* Of cells that lie over each other, that on the floor of the best so far is taken. */
+static bool choose_in(const yard_group *group, const yard_cell_set *places, yard_rect window,
+                      choice *work)
+{
+    const yard_floors floors = work->nav->floors;
+    const int32_t first = yard_floor_of(floors, work->best);
+    window = yard_rect_overlap(yard_rect_grown(window, 1), yard_nav_floor_cells(work->nav, 0));
+    for (int32_t i = 0; i < floors.count; i++) {
+        const yard_rect cells = yard_rect_raised(floors, window, (first + i) % floors.count);
+        if (!yard_cell_set_each(places, yard_block_touching(cells), consider, work, group->stop))
+            return false;
     }
     return true;
 }
@@ -113,21 +160,24 @@ yard_status yard_approach_find(yard_group *group)
 {
     const yard_nav_grid *nav = group->navs[1]->grid;
     const yard_goal goal = {.area = group->request->area};
-    yard_rect box = goal.area->traits.box;
-    choice work = {nav, .wanted = {box.x + box.width / 2.0, box.y + box.height / 2.0},
+    yard_rect window;
+    yard_status status = find_box(group, &window);
+    choice work = {nav, .max_cost = YARD_MAX_COST,
+                   .wanted = {window.x + window.width / 2.0, window.y + window.height / 2.0},
                    .miss = INFINITY};
-    yard_status status = find_entry(group, &goal, &work.best);
+    if (status == YARD_OK)
+        status = find_entry(group, &goal, &work.best);
     if (status >= YARD_STOPPED)
         return status;
-    yard_rect window = box;
     if (status == YARD_OK) {
-        yard_point entry = yard_centre_of(work.best);
+        yard_point entry = yard_centre_from_above(nav, work.best);
         double depth = yard_area_blocks(nav, goal.area) ? 0 : radius_of(group->request);
         yard_point inwards = yard_point_minus(work.wanted, entry);
         if (yard_length(inwards) > depth)
             work.wanted = yard_point_plus(entry, yard_unit(inwards), depth);
         work.component = yard_nav_component(nav, work.best);
-        window = yard_rect_grown(yard_rect_of(work.best), 2 * (int32_t)depth);
+        work.max_cost = yard_like_cost(yard_nav_cost(nav, work.best));
+        window = yard_window_around(nav, work.best, 2 * (int32_t)depth);
     }
     /* With no way there, any of its places serves to tell each unit why. */
     const yard_cell_set *places;
@@ -138,8 +188,7 @@ yard_status yard_approach_find(yard_group *group)
         return status == YARD_OUT_OF_BOUNDS ? YARD_OK : status;
     if (!work.component)
         work.best = group->searcher->places.centres.items[0];
-    window = yard_rect_overlap(yard_rect_grown(window, 1), yard_nav_cells(nav));
-    if (!yard_cell_set_each(places, yard_block_touching(window), consider, &work, group->stop))
+    if (!choose_in(group, places, window, &work))
         return YARD_STOPPED;
     group->to = yard_nav_absolute(nav, work.best);
     return YARD_OK;

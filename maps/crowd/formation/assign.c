@@ -1,146 +1,148 @@
-/* The assignment problem, by the Hungarian method with shortest augmenting paths (Jonker and
- * Volgenant), in O(n³). The cost of a pair is its squared distance, computed when needed, so
- * there is no matrix. With the minimum sum of squares, two points that go straight to their
- * partners in the same time never meet.
+/* Assignment in O(n log n). The exact method is cubic, so it is given only small batches.
  *
- * Each source and each target has a potential (a dual variable). A pair's slack is its cost less
- * both potentials: it is never negative for a source that has been added, and 0 for a matched
- * pair. */
+ * The two sets are first halved alike, again and again, and the parts matched. Then in each round
+ * the pairs are put in other batches, and each batch is matched afresh, which can only lower the
+ * sum. Batches of neighbours undo crossings, and scattered ones mend errors of the whole. */
 #include <stdlib.h>
 
 #include "maps/crowd/formation/formation_internal.h"
 
-#define UNMATCHED SIZE_MAX
+enum { BATCH = YARD_MAX_MATCHED, ROUNDS = 12 };
 
-enum { PAIR_NS = 4 };
-
+/* A source or a target. While the pairs are improved, it is a source at the middle of its pair. */
 typedef struct {
     yard_point point;
-    double potential, slack;
-    size_t source, previous;
-    bool is_reached;
-} target;
+    double key;
+    size_t index;
+} item;
 
 typedef struct {
-    const yard_point *from;
-    double *potentials; /* of the sources */
-    target *targets;    /* with one more, at which each search starts */
-    size_t count;
+    const yard_point *from, *to;
+    size_t *chosen;
     yard_stop stop;
-} matching;
+} assignment;
 
-/* One step of Dijkstra over the slacks: goes on from the source that is matched to `last`, and
- * returns the nearest target not yet reached. The potentials are shifted to make its slack 0. */
-static size_t reach_next(matching *all, size_t last)
+static bool precedes(const item *a, const item *b)
 {
-    size_t source = all->targets[last].source;
-    size_t nearest = 0;
-    double min = INFINITY;
-    yard_meter_only(all->stop, all->count * PAIR_NS);
-    all->targets[last].is_reached = true;
-    for (size_t i = 0; i < all->count; i++) {
-        target *to = &all->targets[i];
-        if (to->is_reached)
-            continue;
-        yard_point gap = yard_point_minus(all->from[source], to->point);
-        double slack = yard_dot(gap, gap) - all->potentials[source] - to->potential;
-        if (slack < to->slack) {
-            to->slack = slack;
-            to->previous = last;
-        }
-        if (to->slack < min || (to->slack == min && to->source == UNMATCHED)) {
-            min = to->slack;
-            nearest = i;
-        }
-    }
-    for (target *to = all->targets; to <= all->targets + all->count; to++) {
-        if (to->is_reached) {
-            all->potentials[to->source] += min;
-            to->potential -= min;
-        } else {
-            to->slack -= min;
-        }
-    }
-    return nearest;
+    return a->key < b->key || (a->key == b->key && a->index < b->index);
 }
 
-/* Matches one more source: searches until it reaches an unmatched target, then moves each source
- * on that path along by one. */
-static void augment(matching *all, size_t source)
+static void swap(item *a, item *b)
 {
-    target *targets = all->targets;
-    for (size_t i = 0; i <= all->count; i++) {
-        targets[i].slack = INFINITY;
-        targets[i].is_reached = false;
-    }
-    size_t last = all->count;
-    targets[last].source = source;
-    while (targets[last].source != UNMATCHED)
-        last = reach_next(all, last);
-    for (; last != all->count; last = targets[last].previous)
-        targets[last].source = targets[targets[last].previous].source;
+    const item kept = *a;
+    *a = *b;
+    *b = kept;
 }
 
-static yard_point middle_of(const yard_point *points, size_t count)
+/* Quickselect: puts the half that is less far along the axis first. */
+static void halve(item *items, size_t count, yard_point axis)
 {
-    yard_point middle = {0, 0};
     for (size_t i = 0; i < count; i++)
-        middle = yard_point_plus(middle, points[i], 1 / (double)count);
-    return middle;
+        items[i].key = yard_dot(items[i].point, axis);
+    for (size_t low = 0, end = count; end - low > 1;) {
+        swap(&items[(low + end) / 2], &items[end - 1]);
+        size_t split = low;
+        for (size_t i = low; i + 1 < end; i++)
+            if (precedes(&items[i], &items[end - 1]))
+                swap(&items[i], &items[split++]);
+        swap(&items[split], &items[end - 1]);
+        if (split < count / 2)
+            low = split + 1;
+        else
+            end = split;
+    }
 }
 
-static double spread_of(const yard_point *points, size_t count)
+static double extent_along(const item *items, size_t count, yard_point axis)
 {
-    yard_point middle = middle_of(points, count);
-    double spread = 1;
+    double low = INFINITY;
+    double high = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        const double along = yard_dot(items[i].point, axis);
+        low = along < low ? along : low;
+        high = along > high ? along : high;
+    }
+    return high - low;
+}
+
+/* Deals the targets that a batch of sources has among them. */
+static void match_batch(const assignment *all, const item *sources, size_t count)
+{
+    yard_point from[BATCH] = {0};
+    yard_point to[BATCH] = {0};
+    size_t targets[BATCH];
+    size_t best[BATCH];
+    for (size_t i = 0; i < count; i++) {
+        targets[i] = all->chosen[sources[i].index];
+        from[i] = all->from[sources[i].index];
+        to[i] = all->to[targets[i]];
+    }
+    yard_assign_exactly(from, to, count, all->stop, best);
     for (size_t i = 0; i < count; i++)
-        spread += yard_distance(points[i], middle);
-    return spread;
+        all->chosen[sources[i].index] = targets[best[i]];
 }
 
-/* Moving or scaling one set leaves the best pairing as it is, and when it lies over the other,
- * most searches end at once. */
-static void lay_targets_over(matching *all, const yard_point *to)
+/* Halves the sources along the axis or across it. Any `targets` are halved too, and dealt out. */
+static void match_parts(const assignment *all, item *sources, item *targets, size_t count,
+                        yard_point axis)
 {
-    yard_point middles[2] = {middle_of(all->from, all->count), middle_of(to, all->count)};
-    double scale = spread_of(all->from, all->count) / spread_of(to, all->count);
-    for (size_t i = 0; i < all->count; i++)
-        all->targets[i] = (target){
-            .point = yard_point_plus(middles[0], yard_point_minus(to[i], middles[1]), scale),
-            .source = UNMATCHED};
+    if (count <= BATCH) {
+        for (size_t i = 0; targets && i < count; i++)
+            all->chosen[sources[i].index] = targets[i].index;
+        match_batch(all, sources, count);
+        return;
+    }
+    const item *measured = targets ? targets : sources;
+    const yard_point across = yard_point_turned(axis);
+    if (extent_along(sources, count, across) * extent_along(measured, count, across) >
+        extent_along(sources, count, axis) * extent_along(measured, count, axis))
+        axis = across;
+    halve(sources, count, axis);
+    if (targets)
+        halve(targets, count, axis);
+    const size_t half = count / 2;
+    match_parts(all, sources, targets, half, axis);
+    match_parts(all, sources + half, targets ? targets + half : NULL, count - half, axis);
 }
 
-/* Each target's potential starts at its lowest cost, which spares long searches among points
- * that coincide. */
-static void reduce_columns(matching *all)
+/* Each batch takes one pair from every part of the last round. */
+static void match_scattered(const assignment *all, const item *sources, size_t count)
 {
-    for (target *to = all->targets; to < all->targets + all->count; to++) {
-        yard_meter_only(all->stop, all->count * PAIR_NS);
-        to->potential = INFINITY;
-        for (size_t i = 0; i < all->count; i++) {
-            yard_point gap = yard_point_minus(all->from[i], to->point);
-            to->potential = fmin(to->potential, yard_dot(gap, gap));
-        }
+    const size_t batches = (count + BATCH - 1) / BATCH;
+    for (size_t first = 0; first < batches; first++) {
+        item batch[BATCH];
+        size_t taken = 0;
+        for (size_t i = first; i < count; i += batches)
+            batch[taken++] = sources[i];
+        match_batch(all, batch, taken);
     }
 }
 
 yard_status yard_assign(const yard_point *from, const yard_point *to, size_t count, yard_stop stop,
                         size_t *chosen)
 {
-    matching all = {from, calloc(count + 1, sizeof(double)), calloc(count + 1, sizeof(target)),
-                    count, stop};
-    yard_status status = all.potentials && all.targets ? YARD_OK : YARD_ERR_NOMEM;
-    if (status == YARD_OK) {
-        lay_targets_over(&all, to);
-        reduce_columns(&all);
+    /* About 34° on, so that the cuts of one round cross those of the last few. */
+    const yard_point turn = {0.8253, 0.5646};
+    const assignment all = {from, to, chosen, stop};
+    item *items = calloc(2 * count + 1, sizeof *items);
+    if (!items)
+        return YARD_ERR_NOMEM;
+    for (size_t i = 0; i < count; i++) {
+        items[i] = (item){from[i], .index = i};
+        items[count + i] = (item){to[i], .index = i};
     }
-    for (size_t i = 0; status == YARD_OK && i < count; i++) {
-        augment(&all, i);
-        status = yard_stop_asked(stop) ? YARD_STOPPED : YARD_OK;
+    yard_point axis = {1, 0};
+    match_parts(&all, items, items + count, count, axis);
+    for (int round = 0; count > BATCH && round < ROUNDS && !yard_stop_asked(stop); round++) {
+        if (round % 3 == 0 && round < ROUNDS - 3) {
+            match_scattered(&all, items, count);
+            continue;
+        }
+        axis = yard_point_plus(yard_point_times(axis, turn.x), yard_point_turned(axis), turn.y);
+        for (item *at = items; at < items + count; at++)
+            at->point = yard_point_plus(from[at->index], to[chosen[at->index]], 1);
+        match_parts(&all, items, NULL, count, axis);
     }
-    for (size_t i = 0; status == YARD_OK && i < count; i++)
-        chosen[all.targets[i].source] = i;
-    free(all.potentials);
-    free(all.targets);
-    return status;
+    free(items);
+    return yard_stop_asked(stop) ? YARD_STOPPED : YARD_OK;
 }

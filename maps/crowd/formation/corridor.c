@@ -1,150 +1,92 @@
-/* The shared route. Its spine is a smooth path that the largest unit can walk, kept away from
- * walls and relaxed at its bends. Every few cells a rib measures the room to either side, and
- * becomes a stage. A unit's lane is a fixed share of the way across each stage, so the ranks
- * narrow where the corridor does. Sides are drawn in until every lane is clear from each stage
- * to the next; at worst only the spine is left. */
+/* The shared route. At each point of its spine a rib measures the room to either side, up to a wall
+ * or dearer ground, and becomes a stage. A unit's lane is a fixed share of the way across each
+ * stage, so the ranks narrow where the corridor does. Sides are drawn in until every lane is clear
+ * from each stage to the next; at worst only the spine is left. */
 #include <stdlib.h>
 
 #include "maps/crowd/formation/formation_internal.h"
 
-enum { LEFT, RIGHT, SIDES, MAX_RELAXING = 24 };
+enum { LEFT, RIGHT, SIDES };
 enum { FINEST_PROBE = 4 }; /* room is measured to a probe step over this */
 
-static const double stage_spacing = 3;
 static const double probe_step = 0.5;
 static const double funnel_slope = 0.5; /* cells inwards for each cell forwards */
 
 typedef struct {
-    yard_point point, forward;
+    yard_spot spine;
+    yard_point forward;
     double room[SIDES];
     double used[SIDES]; /* of that room */
     bool is_checked;    /* every lane is clear from here to the next */
 } rib;
 
+/* Members of one size that have one lane cross the same ground. */
+typedef struct {
+    double lane;
+    int32_t size;
+} file;
+
 typedef struct {
     yard_group *group;
     const yard_nav_grid *nav; /* the largest unit's */
     YARD_ARRAY(rib) ribs;
+    YARD_ARRAY(file) files;
     yard_formation_stage *stages; /* one for each rib */
 } corridor;
 
-static yard_point rounded(yard_point point)
-{
-    return (yard_point){yard_rounded(point.x), yard_rounded(point.y)};
-}
-
-/* At the member nearest to the group's middle from where the largest unit could reach the goal. */
-static yard_cell find_start(const yard_group *group)
-{
-    const yard_nav_grid *nav = group->navs[group->largest]->grid;
-    yard_point middle = {0, 0};
-    for (size_t i = 0; i < group->count; i++)
-        middle =
-            yard_point_plus(middle, yard_centre_of(group->members[i].at), 1 / (double)group->count);
-    yard_cell start = group->goals[group->largest];
-    uint64_t component = yard_nav_component(nav, start);
-    double min = INFINITY;
-    for (size_t i = 0; i < group->count; i++) {
-        yard_cell at = group->members[i].at;
-        double distance = yard_distance(yard_centre_of(at), middle);
-        if (distance < min && yard_nav_component(nav, at) == component) {
-            min = distance;
-            start = at;
-        }
-    }
-    return start;
-}
-
-static yard_status add_ribs(corridor *way, yard_point to)
-{
-    yard_point from = way->ribs.count ? way->ribs.items[way->ribs.count - 1].point : to;
-    int32_t pieces = yard_max(1, (int32_t)ceil(yard_distance(from, to) / stage_spacing));
-    if (way->ribs.count + (size_t)pieces > YARD_MAX_FORMATION_STAGES)
-        return YARD_ERR_TOO_LARGE;
-    for (int32_t i = 1; i <= pieces; i++) {
-        yard_point point = yard_point_plus(from, yard_point_minus(to, from), (double)i / pieces);
-        if (!YARD_PUSH(way->ribs, (rib){.point = rounded(point)}))
-            return YARD_ERR_NOMEM;
-    }
-    return YARD_OK;
-}
-
-static yard_status find_spine(corridor *way)
-{
-    const yard_group *group = way->group;
-    const yard_feature *profile = group->request->profile;
-    /* Two margins serve all groups, since each needs a navigation grid of its own. */
-    int32_t margin = yard_max(group->width > YARD_MAX_WALL_MARGIN ? YARD_MAX_WALL_MARGIN : 2,
-                              (int32_t)profile->traits.profile.wall_margin);
-    const yard_path_query query = {.from = yard_nav_absolute(way->nav, find_start(group)),
-                                   .goal.to =
-                                       yard_nav_absolute(way->nav, group->goals[group->largest]),
-                                   .output = YARD_OUTPUT_SMOOTH};
-    yard_nav_data *with_margin = NULL;
-    yard_path path = {0};
-    yard_status status = yard_formation_nav(group->cache, group->world, profile,
-                                            yard_group_variant_size(group, group->largest), margin,
-                                            group->stop, &with_margin);
-    if (status == YARD_OK)
-        status = yard_path_find(with_margin, group->searcher, &query, &path);
-    for (size_t i = 0; status == YARD_OK && i < path.point_count; i++)
-        status = add_ribs(
-            way, yard_body_on_path(way->nav, yard_point_coordinates(path.plane_points[i])));
-    yard_nav_close(with_margin);
-    return status;
-}
-
-static uint32_t max_cost_through(const corridor *way, const rib *at, yard_point point)
-{
-    return (uint32_t)yard_max((int32_t)yard_body_line(way->nav, at[-1].point, point).highest_cost,
-                              (int32_t)yard_body_line(way->nav, point, at[1].point).highest_cost);
-}
-
-/* Rounds the bends a little, onto no more expensive ground, and evens out the spacing. */
-static void relax(corridor *way)
-{
-    for (size_t i = 1; i + 1 < way->ribs.count; i++) {
-        rib *at = &way->ribs.items[i];
-        yard_point sum =
-            yard_point_plus(yard_point_plus(at[-1].point, at[1].point, 1), at->point, 2);
-        yard_point moved = rounded(yard_point_times(sum, 0.25));
-        if (yard_body_can_walk(way->nav, at[-1].point, moved) &&
-            yard_body_can_walk(way->nav, moved, at[1].point) &&
-            max_cost_through(way, at, moved) <= max_cost_through(way, at, at->point))
-            at->point = moved;
-    }
-}
-
 static yard_point beside(const rib *at, int side, double distance)
 {
-    return rounded(yard_point_plus(at->point, yard_point_turned(at->forward),
-                                   side == RIGHT ? distance : -distance));
+    return yard_point_rounded(yard_point_plus(at->spine.point, yard_point_turned(at->forward),
+                                              side == RIGHT ? distance : -distance));
 }
 
-static bool has_more_room(const corridor *way, const rib *at, int side, double room, double more)
+typedef struct {
+    const rib *at;
+    int side;
+    uint32_t max_cost;
+    double room;
+    yard_spot end; /* of that room */
+} probe;
+
+static bool reach_further(const corridor *way, probe *out, double more)
 {
-    return yard_body_can_walk(way->nav, beside(at, side, room), beside(at, side, room + more));
+    /* A cost is read under the anchor alone, but the body goes on for half a cell. */
+    const double overhang = 0.49;
+    const yard_group *group = way->group;
+    if (out->room >= group->width)
+        return false;
+    const yard_spot next =
+        yard_spot_towards(group, out->end, beside(out->at, out->side, out->room + more));
+    if (!yard_body_can_walk(way->nav, out->end, next, out->max_cost))
+        return false;
+    if (!yard_nav_is_even(way->nav)) {
+        const yard_point flank = beside(out->at, out->side, out->room + more + overhang);
+        if (yard_body_cost(way->nav, yard_spot_towards(group, next, flank)) > out->max_cost)
+            return false;
+    }
+    out->room += more;
+    out->end = next;
+    return true;
 }
 
 static double measure_room(const corridor *way, const rib *at, int side)
 {
-    double room = 0;
-    while (room < way->group->width && has_more_room(way, at, side, room, probe_step))
-        room += probe_step;
+    probe out = {at, side, yard_like_cost(yard_body_cost(way->nav, at->spine)), 0, at->spine};
+    while (reach_further(way, &out, probe_step))
+        continue;
     for (int divisor = 2; divisor <= FINEST_PROBE; divisor *= 2)
-        if (room < way->group->width && has_more_room(way, at, side, room, probe_step / divisor))
-            room += probe_step / divisor;
-    return room;
+        reach_further(way, &out, probe_step / divisor);
+    return out.room;
 }
 
 /* A wide rank wheels slowly, so it faces along a stretch of route as long as it is wide. */
 static void measure_rib(corridor *way, size_t index)
 {
     rib *ribs = way->ribs.items;
-    size_t span = 1 + (size_t)(way->group->width / 2 / stage_spacing);
+    size_t span = 1 + (size_t)(way->group->width / 2 / YARD_STAGE_SPACING);
     size_t ahead = index + span < way->ribs.count ? index + span : way->ribs.count - 1;
-    yard_point chord =
-        yard_point_minus(ribs[ahead].point, ribs[index > span ? index - span : 0].point);
+    yard_point chord = yard_point_minus(ribs[ahead].spine.point,
+                                        ribs[index > span ? index - span : 0].spine.point);
     ribs[index].forward = yard_length(chord) > 0 ? yard_unit(chord) : (yard_point){1, 0};
     for (int side = LEFT; side < SIDES; side++)
         ribs[index].room[side] = measure_room(way, &ribs[index], side);
@@ -152,7 +94,7 @@ static void measure_rib(corridor *way, size_t index)
 
 static void taper(rib *at, const rib *neighbour)
 {
-    double widening = funnel_slope * yard_distance(at->point, neighbour->point);
+    double widening = funnel_slope * yard_distance(at->spine.point, neighbour->spine.point);
     for (int side = LEFT; side < SIDES; side++)
         at->room[side] = fmin(at->room[side], neighbour->room[side] + widening);
 }
@@ -174,8 +116,12 @@ static void set_edges(corridor *way)
                 at->is_checked = ribs[i - (i > 0)].is_checked = false;
             at->used[side] = used;
         }
-        way->stages[i].left = beside(at, LEFT, at->used[LEFT]);
-        way->stages[i].right = beside(at, RIGHT, at->used[RIGHT]);
+        if (at->is_checked)
+            continue;
+        way->stages[i].left =
+            yard_spot_towards(way->group, at->spine, beside(at, LEFT, at->used[LEFT]));
+        way->stages[i].right =
+            yard_spot_towards(way->group, at->spine, beside(at, RIGHT, at->used[RIGHT]));
     }
 }
 
@@ -192,16 +138,36 @@ static bool draw_in(rib *ends, double lane)
     return left + right > 0;
 }
 
-/* An obstacle may lie between two ribs, so each unit's own line is tried. */
+/* An obstacle may lie between two ribs, so each file's own line is tried. */
 static bool check_leg(corridor *way, size_t leg)
 {
     const yard_group *group = way->group;
+    rib *ends = &way->ribs.items[leg];
+    uint32_t max_costs[YARD_MAX_UNIT_SIZE + 1] = {0};
+    for (const file *own = way->files.items; own < way->files.items + way->files.count; own++) {
+        const yard_nav_grid *nav = group->navs[own->size]->grid;
+        if (!max_costs[own->size])
+            max_costs[own->size] =
+                yard_like_cost(yard_body_line(nav, ends[0].spine, ends[1].spine).highest_cost);
+        if (!yard_body_can_walk(nav, yard_stage_spot(group, &way->stages[leg], own->lane),
+                                yard_stage_spot(group, &way->stages[leg + 1], own->lane),
+                                max_costs[own->size]))
+            return !draw_in(ends, own->lane);
+    }
+    return true;
+}
+
+static bool list_files(corridor *way)
+{
+    const yard_group *group = way->group;
     for (size_t i = 0; i < group->count; i++) {
-        double lane = group->places[i].lane;
-        if (!yard_body_can_walk(group->navs[group->members[i].size]->grid,
-                                yard_stage_point(&way->stages[leg], lane),
-                                yard_stage_point(&way->stages[leg + 1], lane)))
-            return !draw_in(&way->ribs.items[leg], lane);
+        const file own = {group->places[i].lane, group->members[i].size};
+        size_t same = 0;
+        while (same < way->files.count &&
+               (way->files.items[same].lane != own.lane || way->files.items[same].size != own.size))
+            same++;
+        if (same == way->files.count && !YARD_PUSH(way->files, own))
+            return false;
     }
     return true;
 }
@@ -237,8 +203,8 @@ static void set_distances(corridor *way)
 {
     yard_formation_stage *stages = way->stages;
     for (size_t i = 1; i < way->ribs.count; i++) {
-        double length = (yard_distance(stages[i - 1].left, stages[i].left) +
-                         yard_distance(stages[i - 1].right, stages[i].right)) /
+        double length = (yard_distance(stages[i - 1].left.point, stages[i].left.point) +
+                         yard_distance(stages[i - 1].right.point, stages[i].right.point)) /
                         2;
         double breadth = (breadth_at(way, i - 1) + breadth_at(way, i)) / 2;
         stages[i].distance = yard_rounded(stages[i - 1].distance + fmax(length * breadth, 0.01));
@@ -272,14 +238,24 @@ static bool is_near(const corridor *way)
     return way->stages[way->ribs.count - 1].distance <= way->group->width + way->group->depth;
 }
 
+/* That of the ground by which the route comes to the goal, within bounds. So a group that crosses a
+ * field to a road forms up on both, but one that has just left lava keeps out of it. */
+static uint32_t usual_cost(const corridor *way)
+{
+    const yard_group *group = way->group;
+    const yard_nav_grid *nav = group->navs[1]->grid;
+    const size_t wanted = 1 + (size_t)((group->width + group->depth) / YARD_STAGE_SPACING);
+    const size_t count = wanted < way->ribs.count ? wanted : way->ribs.count;
+    double sum = 0;
+    for (size_t i = way->ribs.count - count; i < way->ribs.count; i++)
+        sum += yard_body_cost(nav, way->ribs.items[i].spine);
+    const double at_goal = yard_nav_cost(nav, group->goals[1]);
+    return (uint32_t)fmin(fmax(rint(sum / (double)count), at_goal), 2 * at_goal);
+}
+
 static yard_status lay_stages(corridor *way)
 {
     yard_group *group = way->group;
-    for (int round = 0; round < yard_min((int32_t)group->width, MAX_RELAXING); round++) {
-        if (yard_stop_asked(group->stop))
-            return YARD_STOPPED;
-        relax(way);
-    }
     for (size_t i = 0; i < way->ribs.count; i++) {
         if (yard_stop_asked(group->stop))
             return YARD_STOPPED;
@@ -291,18 +267,24 @@ static yard_status lay_stages(corridor *way)
     group->departure = way->ribs.items[0].forward;
     group->arrival = way->ribs.items[way->ribs.count - 1].forward;
     group->is_near = is_near(way);
+    group->usual_cost = usual_cost(way);
     return status;
 }
 
 yard_status yard_corridor_find(yard_group *group)
 {
     corridor way = {.group = group, .nav = group->navs[group->largest]->grid};
-    yard_status status = find_spine(&way);
+    yard_spot_list spine = {0};
+    yard_status status = yard_spine_find(group, &spine);
+    for (size_t i = 0; status == YARD_OK && i < spine.count; i++)
+        status = YARD_PUSH(way.ribs, (rib){.spine = spine.items[i]}) ? YARD_OK : YARD_ERR_NOMEM;
     if (status == YARD_OK && way.ribs.count > 0) {
         group->out->stages = way.stages = calloc(way.ribs.count, sizeof *way.stages);
         group->out->stage_count = way.ribs.count;
-        status = way.stages ? lay_stages(&way) : YARD_ERR_NOMEM;
+        status = way.stages && list_files(&way) ? lay_stages(&way) : YARD_ERR_NOMEM;
     }
+    free(spine.items);
     free(way.ribs.items);
+    free(way.files.items);
     return status;
 }

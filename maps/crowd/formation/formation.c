@@ -23,18 +23,20 @@ static yard_status assign_class(yard_group *group, size_t first, size_t count)
 {
     const yard_member *members = group->members + first;
     const yard_place *places = group->places + first;
+    const yard_nav_grid *nav = group->navs[1]->grid;
     yard_formation_orders *orders = group->out->orders;
     yard_point from[YARD_MAX_FORMATION_UNITS];
     yard_point to[YARD_MAX_FORMATION_UNITS];
     for (size_t i = 0; i < count; i++) {
-        from[i] = yard_centre_of(members[i].at);
+        from[i] = yard_centre_from_above(nav, members[i].at);
         to[i] = yard_place_point(places[i], group->departure);
     }
     yard_status status = group->is_near ? YARD_OK : pair_up(group, first, count, from, to);
     if (status != YARD_OK)
         return status;
     for (size_t i = 0; i < count; i++) {
-        to[i] = yard_centre_of(places[i].slot);
+        to[i] = yard_centre_from_above(nav, places[i].slot);
+        orders[members[i].unit].speed = members[i].speed;
         if (group->is_near)
             continue;
         from[i] = yard_place_point(places[i], group->arrival);
@@ -44,7 +46,7 @@ static yard_status assign_class(yard_group *group, size_t first, size_t count)
     }
     status = pair_up(group, first, count, from, to);
     for (size_t i = 0; i < count; i++)
-        orders[members[i].unit].slot = yard_nav_absolute(group->navs[1]->grid, places[i].slot);
+        orders[members[i].unit].slot = yard_nav_absolute(nav, places[i].slot);
     return status;
 }
 
@@ -65,18 +67,27 @@ static yard_status give_orders(yard_group *group)
             count++;
         status = assign_class(group, first, count);
     }
-    return status == YARD_OK ? yard_tracks_lay(group) : status;
+    if (status == YARD_OK)
+        status = yard_tracks_lay(group);
+    return status == YARD_OK ? yard_levels_find(group) : status;
+}
+
+static void shift(yard_spot *spot, yard_rect bounds)
+{
+    spot->point = yard_point_plus(spot->point, (yard_point){bounds.x, bounds.y}, 1);
 }
 
 static void add_origin(yard_formation *formation, yard_rect bounds)
 {
-    yard_point origin = {bounds.x, bounds.y};
     for (size_t i = 0; i < formation->stage_count; i++) {
-        formation->stages[i].left = yard_point_plus(formation->stages[i].left, origin, 1);
-        formation->stages[i].right = yard_point_plus(formation->stages[i].right, origin, 1);
+        shift(&formation->stages[i].left, bounds);
+        shift(&formation->stages[i].right, bounds);
     }
+    for (size_t i = 0; i < formation->unit_count; i++)
+        if (formation->orders[i].status == YARD_ANSWER_OK)
+            shift(&formation->orders[i].slot_centre, bounds);
     for (size_t i = 0; i < formation->mark_count; i++)
-        formation->marks[i].point = yard_point_plus(formation->marks[i].point, origin, 1);
+        shift(&formation->marks[i].at, bounds);
 }
 
 yard_status yard_formation_plan(yard_cache *cache, const yard_snapshot *world,
@@ -86,8 +97,10 @@ yard_status yard_formation_plan(yard_cache *cache, const yard_snapshot *world,
     size_t count = request->unit_count;
     yard_point facing =
         yard_length(request->facing) > 0 ? yard_unit(request->facing) : (yard_point){1, 0};
-    *out = (yard_formation){
-        .orders = calloc(count + 1, sizeof *out->orders), .unit_count = count, .facing = facing};
+    *out = (yard_formation){.orders = calloc(count + 1, sizeof *out->orders),
+                            .unit_count = count,
+                            .facing = facing,
+                            .has_heights = request->wants_heights};
     yard_group group = {request,        cache, world,       searcher,
                         searcher->stop, out,   request->to, .slowest = YARD_MAX_FORMATION_SPEED};
     group.members = calloc(count + 1, sizeof *group.members);
@@ -100,8 +113,11 @@ yard_status yard_formation_plan(yard_cache *cache, const yard_snapshot *world,
         status = yard_march_time(&group);
     if (status == YARD_OK)
         add_origin(out, group.navs[1]->grid->bounds);
-    for (size_t size = 0; size < YARD_COUNT_OF(group.navs); size++)
+    out->goal = yard_centre_of(yard_coordinates(group.to));
+    for (size_t size = 0; size < YARD_COUNT_OF(group.navs); size++) {
         yard_nav_close(group.navs[size]);
+        yard_nav_close(group.fast_navs[size]);
+    }
     free(group.members);
     free(group.places);
     if (status != YARD_OK)
@@ -114,6 +130,7 @@ void yard_formation_clear(yard_formation *formation)
     free(formation->orders);
     free(formation->stages);
     free(formation->marks);
+    free(formation->levels);
     free(formation->timetable);
     *formation = (yard_formation){0};
 }

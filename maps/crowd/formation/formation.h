@@ -9,7 +9,7 @@
  * march. No unit is ever asked to exceed its speed.
  *
  * Planning is a pure function of the world and the request. Lengths are in cells, and points are
- * units' centres. */
+ * units' centres as seen from above. */
 #pragma once
 #include "maps/crowd/formation/types.h"
 
@@ -22,9 +22,3 @@ YARD_MUST_USE yard_status yard_formation_plan(yard_cache *cache, const yard_snap
 
 /* Accepts a zeroed one. */
 void yard_formation_clear(yard_formation *formation);
-
-/* How far the group has come after so long, if it keeps to the timetable. */
-double yard_formation_distance(const yard_formation *formation, double seconds);
-
-/* Where a unit should be when the group has come so far. NAN if it has no slot. */
-yard_point yard_formation_position(const yard_formation *formation, size_t unit, double distance);

@@ -1,16 +1,18 @@
 /* Fits the places of a formation to the ground at its goal, greedily and the largest units
- * first. A place that is free, and no detour from the goal, is taken as it is. The others take
- * the nearest vacant cell, with a penalty for being behind a wall. Slots never overlap.
+ * first. A place that is free, and has no detour or toll from the goal, is taken as it is. The
+ * others take the nearest vacant cell, with a penalty for those. Slots never overlap.
  * At an area, any vacant cell on which a unit has reached it comes before the rest. */
-#include <stdlib.h>
-
+#include "maps/base/meter.h"
 #include "maps/crowd/formation/formation_internal.h"
+#include "maps/crowd/formation/vacancies.h"
+#include "maps/nav/ramps_near.h"
 
 enum {
     MAX_REACH = 640,           /* of a slot from the goal, along either axis */
     SPARE_AREA = 4,            /* times the formation's area is searched for slots */
     FREE_DETOUR = 2,           /* steps */
     MAX_STEPS_ROUND_AREA = 32, /* that are searched beyond the ranks */
+    PART_NS = 50,
 };
 
 static const yard_cell no_slot = {-1, -1};
@@ -18,9 +20,10 @@ static const yard_cell no_slot = {-1, -1};
 typedef struct {
     yard_group *group;
     yard_rect window;
-    bool *taken; /* for each cell of the window */
-    yard_bfs near;
-    const yard_cell_set *at_area; /* for the size in hand; NULL if the goal is a cell */
+    yard_numbering taken; /* the cells that slots cover, by yard_window_key */
+    /* These are for the size in hand. */
+    yard_nearby near;
+    const yard_cell_set *at_area; /* NULL if the goal is a cell */
 } site;
 
 /* Squares do not turn with the formation, so on a slant it is spread out to keep them apart. */
@@ -29,46 +32,60 @@ static double slant_of(yard_point facing)
     return 1 / fmax(fabs(facing.x), fabs(facing.y));
 }
 
+/* As seen from above. */
 static yard_cell wanted_slot(const yard_group *group, size_t member)
 {
     yard_point facing = group->out->facing;
     yard_point centre =
-        yard_point_plus(yard_centre_of(group->goals[1]),
+        yard_point_plus(yard_centre_from_above(group->navs[1]->grid, group->goals[1]),
                         yard_place_point(group->places[member], facing), slant_of(facing));
     /* Many places fall on a border; the nudge sends them all to the same side. */
     centre = yard_point_plus(centre, (yard_point){1, 1}, 1e-6);
     return yard_cell_under(yard_body_anchor(centre, group->members[member].size));
 }
 
-static bool is_vacant(const site *at, yard_cell slot, int32_t size)
+/* The key of one of the cells of a slot's square, counted row by row. */
+static uint32_t key_of_part(const site *at, yard_cell slot, int32_t part, bool is_by_ramp)
 {
-    if (!yard_rect_holds(at->window, (yard_cell){slot.x + size - 1, slot.y + size - 1}))
-        return false;
-    for (int32_t i = 0; i < size * size; i++)
-        if (at->taken[yard_rect_index(at->window,
-                                      (yard_cell){slot.x + i % size, slot.y + i / size})])
+    const yard_nav_grid *nav = at->near.nav;
+    const int32_t size = yard_nav_unit_size(nav);
+    const yard_cell cell = {slot.x + part % size, slot.y + part / size};
+    return yard_window_key(nav, at->window, is_by_ramp ? yard_unit_cell(nav, slot, cell) : cell);
+}
+
+static bool is_vacant(const void *context, uint32_t number)
+{
+    const site *at = context;
+    const yard_cell slot = at->near.cells.items[number].cell;
+    const int32_t size = yard_nav_unit_size(at->near.nav);
+    const bool is_by_ramp = yard_may_straddle_ramp(at->near.nav, slot);
+    for (int32_t part = 0; part < size * size; part++) {
+        const uint32_t key = key_of_part(at, slot, part, is_by_ramp);
+        if (key == YARD_OUTSIDE_WINDOW || yard_numbering_slot(&at->taken, key + 1)->key)
             return false;
+    }
     return true;
 }
 
-static void take(site *at, size_t member, yard_cell slot)
+static yard_status take(site *at, size_t member, yard_cell slot)
 {
-    int32_t size = at->group->members[member].size;
+    const int32_t size = at->group->members[member].size;
+    const bool is_by_ramp = yard_may_straddle_ramp(at->near.nav, slot);
     at->group->places[member].slot = slot;
-    for (int32_t i = 0; i < size * size; i++)
-        at->taken[yard_rect_index(at->window, (yard_cell){slot.x + i % size, slot.y + i / size})] =
-            true;
-}
-
-static double cells_apart(yard_cell a, yard_cell b)
-{
-    return yard_distance(yard_centre_of(a), yard_centre_of(b));
+    uint32_t number;
+    for (int32_t part = 0; part < size * size; part++)
+        if (!yard_number_of(&at->taken, key_of_part(at, slot, part, is_by_ramp), &number))
+            return YARD_ERR_NOMEM;
+    return yard_meter(at->group->stop, (size_t)size * (size_t)size * PART_NS) ? YARD_OK
+                                                                              : YARD_STOPPED;
 }
 
 /* Steps beyond those of a walk round small obstacles. A cell behind a wall has many. */
-static double detour_to(const site *at, const yard_bfs_cell *walked)
+static double detour_to(const site *at, const yard_nearby_cell *walked)
 {
-    double straight = cells_apart(walked->cell, at->near.cells[0].cell);
+    const yard_nav_grid *nav = at->near.nav;
+    double straight = yard_distance(yard_centre_from_above(nav, walked->cell),
+                                    yard_centre_from_above(nav, at->near.cells.items[0].cell));
     return fmax(0, walked->steps - 1.25 * straight - FREE_DETOUR);
 }
 
@@ -77,51 +94,69 @@ static bool is_at_goal(const site *at, yard_cell slot)
     return !at->at_area || yard_cell_set_holds(at->at_area, slot);
 }
 
-static void take_next_best(site *at, size_t member)
+/* In cells of distance from where a slot is wanted. */
+static double penalty_of(const site *at, const yard_nearby_cell *walked)
 {
-    enum { DETOUR_WEIGHT = 8, OFF_GOAL = 1 << 24 };
-    yard_cell wanted = wanted_slot(at->group, member);
-    const yard_bfs_cell *best = NULL;
-    double min = INFINITY;
-    for (size_t i = 0; i < at->near.count; i++) {
-        const yard_bfs_cell *walked = &at->near.cells[i];
-        double miss =
-            cells_apart(walked->cell, wanted) + (is_at_goal(at, walked->cell) ? 0 : OFF_GOAL);
-        if (miss >= min)
-            continue;
-        miss += DETOUR_WEIGHT * detour_to(at, walked);
-        if (miss < min && is_vacant(at, walked->cell, at->group->members[member].size)) {
-            min = miss;
-            best = walked;
-        }
+    enum { DETOUR_WEIGHT = 8 };
+    const double off_goal = 0x1p32;
+    return DETOUR_WEIGHT * detour_to(at, walked) + walked->toll +
+           (is_at_goal(at, walked->cell) ? 0 : off_goal);
+}
+
+static bool list_vacancies(const site *at, yard_vacancies *vacancies)
+{
+    for (uint32_t i = 0; i < at->near.cells.count; i++) {
+        const yard_nearby_cell *walked = &at->near.cells.items[i];
+        if (walked->steps + walked->toll <= at->near.reach &&
+            !yard_vacancies_add(vacancies, yard_cell_from_above(at->near.nav, walked->cell),
+                                penalty_of(at, walked), i))
+            return false;
+        if (!yard_meter(at->group->stop, PART_NS))
+            return false;
     }
-    if (best)
-        take(at, member, best->cell);
+    return true;
+}
+
+static yard_status take_next_best(site *at, int32_t size)
+{
+    const yard_group *group = at->group;
+    yard_vacancies vacancies = {0};
+    yard_status status = YARD_OK;
+    for (size_t i = 0; status == YARD_OK && i < group->count; i++) {
+        if (group->members[i].size != size || !yard_cell_equal(group->places[i].slot, no_slot))
+            continue;
+        if (yard_stop_asked(group->stop) ||
+            (vacancies.cells.count == 0 && !list_vacancies(at, &vacancies))) {
+            status = yard_failure(group->stop);
+            break;
+        }
+        const uint32_t best = yard_vacancies_best(&vacancies, wanted_slot(group, i), is_vacant, at);
+        if (best != YARD_NO_VACANCY)
+            status = take(at, i, at->near.cells.items[best].cell);
+    }
+    yard_vacancies_clear(&vacancies);
+    return status;
 }
 
 static yard_status place_size(site *at, int32_t size, int32_t steps, size_t min_cells)
 {
     yard_group *group = at->group;
-    const yard_nav_grid *nav = group->navs[size]->grid;
-    bool ok = yard_bfs_run(&at->near, nav, group->goals[size], at->window, steps, min_cells);
-    yard_status status = ok ? YARD_OK : YARD_ERR_NOMEM;
+    at->near = (yard_nearby){group->navs[size]->grid, at->window, .usual_cost = group->usual_cost};
+    bool ok = yard_nearby_find(&at->near, group->goals[size], steps, min_cells, group->stop);
+    yard_status status = ok ? YARD_OK : yard_failure(group->stop);
     if (ok && group->request->area)
         status = yard_formation_places(group, size, &at->at_area);
     for (size_t i = 0; status == YARD_OK && i < group->count; i++) {
         if (group->members[i].size != size)
             continue;
-        const yard_bfs_cell *walked = yard_bfs_at(&at->near, wanted_slot(group, i));
-        if (walked && detour_to(at, walked) == 0 && is_at_goal(at, walked->cell) &&
-            is_vacant(at, walked->cell, size))
-            take(at, i, walked->cell);
+        const yard_nearby_cell *walked = yard_nearby_at(&at->near, wanted_slot(group, i));
+        if (walked && penalty_of(at, walked) == 0 &&
+            is_vacant(at, (uint32_t)(walked - at->near.cells.items)))
+            status = take(at, i, walked->cell);
     }
-    for (size_t i = 0; status == YARD_OK && i < group->count; i++) {
-        if (group->members[i].size != size || !yard_cell_equal(group->places[i].slot, no_slot))
-            continue;
-        take_next_best(at, i);
-        status = yard_stop_asked(group->stop) ? YARD_STOPPED : YARD_OK;
-    }
-    yard_bfs_clear(&at->near);
+    if (status == YARD_OK)
+        status = take_next_best(at, size);
+    yard_nearby_clear(&at->near);
     return status;
 }
 
@@ -144,16 +179,19 @@ static void drop_the_unplaced(yard_group *group)
 static void restore_roles(yard_group *group)
 {
     yard_place *places = group->places;
+    double leads[YARD_MAX_FORMATION_UNITS];
+    for (size_t i = 0; i < group->count; i++)
+        leads[i] = yard_dot(yard_centre_from_above(group->navs[1]->grid, places[i].slot),
+                            group->out->facing);
     for (size_t i = 0; i < group->count; i++) {
-        for (size_t j = i + 1; j < group->count; j++) {
-            yard_cell ahead = places[j].slot;
-            yard_point lead = {ahead.x - places[i].slot.x, ahead.y - places[i].slot.y};
-            if (group->members[i].size == group->members[j].size &&
-                yard_dot(lead, group->out->facing) > 0) {
-                places[j].slot = places[i].slot;
-                places[i].slot = ahead;
-            }
-        }
+        size_t foremost = i;
+        for (size_t j = i + 1; j < group->count; j++)
+            if (leads[j] > leads[foremost] && group->members[i].size == group->members[j].size)
+                foremost = j;
+        const yard_cell ahead = places[foremost].slot;
+        places[foremost].slot = places[i].slot;
+        leads[foremost] = leads[i];
+        places[i].slot = ahead;
     }
 }
 
@@ -176,14 +214,12 @@ yard_status yard_slots_place(yard_group *group)
         steps += yard_min(single_file, MAX_STEPS_ROUND_AREA);
     int32_t reach = yard_min(MAX_REACH, steps + single_file + 2 * group->largest);
     site at = {.group = group,
-               .window = yard_rect_overlap(yard_rect_grown(yard_rect_of(group->goals[1]), reach),
-                                           yard_nav_cells(group->navs[1]->grid))};
-    at.taken = calloc(yard_rect_area(at.window) + 1, sizeof(bool));
-    yard_status status = at.taken ? YARD_OK : YARD_ERR_NOMEM;
+               .window = yard_window_around(group->navs[1]->grid, group->goals[1], reach)};
+    yard_status status = yard_numbering_begin(&at.taken) ? YARD_OK : YARD_ERR_NOMEM;
     for (int32_t size = group->largest; status == YARD_OK && size > 0; size--)
         if (has_size[size])
             status = place_size(&at, size, steps, SPARE_AREA * area);
-    free(at.taken);
+    yard_numbering_clear(&at.taken);
     drop_the_unplaced(group);
     restore_roles(group);
     return status;

@@ -1,6 +1,7 @@
 /* Each unit's track: its own way from where it stands to its lane (the join), the lane, and its
  * own way from there to its slot (the leave). A way is straight if it can be, and otherwise a
- * smooth exact path. Ways are first measured in cells, and then stretched to fit the group's
+ * smooth exact path. A unit takes no lane if that would lead it over ground that its own path
+ * avoids. Ways are first measured in cells, and then stretched to fit the group's
  * distances. */
 #include "maps/crowd/formation/formation_internal.h"
 
@@ -11,83 +12,124 @@ static const double min_share = 0.125;
 
 /* Appends a mark whose distance is, for now, the length walked since the way began. A short leg
  * counts for more, so that rounding cannot bring its ends together. */
-static bool extend(mark_list *marks, yard_point to)
+static bool extend(mark_list *marks, yard_spot to)
 {
     yard_formation_mark last = marks->items[marks->count - 1];
-    double length = yard_distance(last.point, to);
+    double length = yard_distance(last.at.point, to.point);
     return length == 0 ||
            YARD_PUSH(*marks, (yard_formation_mark){to, last.distance + fmax(length, 0.5)});
 }
 
-static yard_status add_way(const yard_group *group, int32_t size, yard_point from, yard_point to,
+static bool add_path(mark_list *marks, const yard_nav_grid *nav, yard_spot from,
+                     const yard_path *path, yard_spot to)
+{
+    bool ok = YARD_PUSH(*marks, (yard_formation_mark){from, 0});
+    for (size_t i = 0; ok && i < path->point_count; i++)
+        ok = yard_path_only_changes_floor(path, i) ||
+             extend(marks, yard_body_on_path(nav, path->plane_points[i]));
+    return ok && extend(marks, to);
+}
+
+static bool is_plain_walk(const yard_nav_grid *nav, yard_spot from, yard_spot to)
+{
+    if (!yard_body_can_walk(nav, from, to, UINT32_MAX))
+        return false;
+    const yard_line line = yard_body_line(nav, from, to);
+    return line.highest_cost == line.cheapest;
+}
+
+static yard_status add_way(const yard_group *group, int32_t size, yard_spot from, yard_spot to,
                            mark_list *marks)
 {
     const yard_nav_grid *nav = group->navs[size]->grid;
-    if (!YARD_PUSH(*marks, (yard_formation_mark){from, 0}))
-        return YARD_ERR_NOMEM;
     yard_path path = {0};
     yard_status status = YARD_OK;
-    yard_line line = yard_body_line(nav, from, to);
-    if (isinf(line.cost) || line.highest_cost > line.cheapest) {
-        const yard_path_query query = {
-            .from = yard_nav_absolute(nav, yard_cell_under(yard_body_anchor(from, size))),
-            .goal.to = yard_nav_absolute(nav, yard_cell_under(yard_body_anchor(to, size))),
-            .mode = YARD_MODE_EXACT,
-            .output = YARD_OUTPUT_SMOOTH};
+    if (!is_plain_walk(nav, from, to)) {
+        const yard_path_query query = {.from = yard_nav_absolute(nav, yard_body_place(nav, from)),
+                                       .goal.to = yard_nav_absolute(nav, yard_body_place(nav, to)),
+                                       .mode = YARD_MODE_EXACT,
+                                       .output = YARD_OUTPUT_SMOOTH};
         status = yard_path_find(group->navs[size], group->searcher, &query, &path);
     }
-    for (size_t i = 0; status == YARD_OK && i < path.point_count; i++)
-        if (!extend(marks, yard_body_on_path(nav, yard_point_coordinates(path.plane_points[i]))))
-            status = YARD_ERR_NOMEM;
-    return status == YARD_OK && !extend(marks, to) ? YARD_ERR_NOMEM : status;
+    return status == YARD_OK && !add_path(marks, nav, from, &path, to) ? YARD_ERR_NOMEM : status;
 }
 
-/* The stage at which a lane is nearest to a point and in sight of it, or else the route's `end`.
- * It is moved along by that gap, `inwards` of the end, so that units merge at a slant. */
-static ptrdiff_t merging_stage(const yard_formation *formation, const yard_nav_grid *nav,
-                               double lane, yard_point point, ptrdiff_t end, ptrdiff_t inwards)
+/* A unit's start or slot, and its lane. */
+typedef struct {
+    const yard_group *group;
+    const yard_nav_grid *nav;
+    double lane;
+    yard_spot spot;
+} merger;
+
+static double gap_to(const merger *unit, ptrdiff_t stage)
 {
-    const yard_formation_stage *stages = formation->stages;
-    ptrdiff_t count = (ptrdiff_t)formation->stage_count;
+    return yard_distance(unit->spot.point,
+                         yard_stage_point(&unit->group->out->stages[stage], unit->lane));
+}
+
+/* Over no ground that is dearer than both ends. */
+static bool sees(const merger *unit, ptrdiff_t stage)
+{
+    const yard_spot there =
+        yard_stage_spot(unit->group, &unit->group->out->stages[stage], unit->lane);
+    const int32_t cost = yard_max((int32_t)yard_body_cost(unit->nav, unit->spot),
+                                  (int32_t)yard_body_cost(unit->nav, there));
+    return yard_body_can_walk(unit->nav, unit->spot, there, yard_like_cost((uint32_t)cost));
+}
+
+static ptrdiff_t nearest_stage(const merger *unit, ptrdiff_t end, ptrdiff_t inwards, bool must_see)
+{
+    const ptrdiff_t count = (ptrdiff_t)unit->group->out->stage_count;
     ptrdiff_t best = end;
-    double gap = yard_distance(point, yard_stage_point(&stages[end], lane));
+    double min = gap_to(unit, end);
     for (ptrdiff_t i = end; i >= 0 && i < count; i += inwards) {
-        yard_point there = yard_stage_point(&stages[i], lane);
-        if (yard_distance(point, there) < gap && yard_body_can_walk(nav, point, there)) {
-            gap = yard_distance(point, there);
+        const double gap = gap_to(unit, i);
+        if (gap < min && (!must_see || sees(unit, i))) {
+            min = gap;
             best = i;
         }
-    }
-    for (ptrdiff_t i = best + inwards; i >= 0 && i < count; i += inwards) {
-        yard_point there = yard_stage_point(&stages[i], lane);
-        if (yard_distance(point, there) > 1.5 * gap || !yard_body_can_walk(nav, point, there))
-            break;
-        best = i;
     }
     return best;
 }
 
-static uint64_t lane_component(const yard_nav_grid *nav, const yard_formation_stage *stage,
-                               double lane)
+/* The stage at which the lane is nearest and in sight, or else the route's `end`. It is moved along
+ * by about that gap, `inwards` of the end, so that units merge at a slant. */
+static ptrdiff_t merging_stage(const merger *unit, ptrdiff_t end, ptrdiff_t inwards)
 {
-    yard_point anchor = yard_body_anchor(yard_stage_point(stage, lane), yard_nav_unit_size(nav));
-    return yard_component_at(nav, yard_cell_under(anchor));
+    const ptrdiff_t count = (ptrdiff_t)unit->group->out->stage_count;
+    ptrdiff_t best = nearest_stage(unit, end, inwards, false);
+    if (best != end && !sees(unit, best))
+        best = nearest_stage(unit, end, inwards, true);
+    const double max = 1.5 * gap_to(unit, best);
+    ptrdiff_t slant = 0;
+    for (ptrdiff_t i = best + inwards; i >= 0 && i < count && gap_to(unit, i) <= max; i += inwards)
+        slant++;
+    while (slant > 0 && !sees(unit, best + slant * inwards))
+        slant /= 2;
+    return best + slant * inwards;
+}
+
+static uint64_t lane_component(const merger *unit, ptrdiff_t stage)
+{
+    const yard_spot spot =
+        yard_stage_spot(unit->group, &unit->group->out->stages[stage], unit->lane);
+    return yard_component_at(unit->nav, yard_body_place(unit->nav, spot));
 }
 
 /* A unit that is past the stage where it would leave its lane takes none. */
-static void choose_stages(const yard_group *group, const yard_member *member, yard_point start,
-                          yard_point slot)
+static void choose_stages(const yard_group *group, const yard_member *member, yard_spot start,
+                          yard_spot slot)
 {
-    const yard_formation *formation = group->out;
-    yard_formation_orders *orders = &formation->orders[member->unit];
+    yard_formation_orders *orders = &group->out->orders[member->unit];
     const yard_nav_grid *nav = group->navs[member->size]->grid;
-    ptrdiff_t end = (ptrdiff_t)formation->stage_count - 1;
-    ptrdiff_t first = merging_stage(formation, nav, orders->lane, start, 0, 1);
-    ptrdiff_t last = merging_stage(formation, nav, orders->lane, slot, end, -1);
+    const merger joining = {group, nav, orders->lane, start};
+    const merger leaving = {group, nav, orders->lane, slot};
+    ptrdiff_t first = merging_stage(&joining, 0, 1);
+    ptrdiff_t last = merging_stage(&leaving, (ptrdiff_t)group->out->stage_count - 1, -1);
     uint64_t component = yard_nav_component(nav, member->at);
-    if (first <= last &&
-        lane_component(nav, &formation->stages[first], orders->lane) == component &&
-        lane_component(nav, &formation->stages[last], orders->lane) == component) {
+    if (first <= last && lane_component(&joining, first) == component &&
+        lane_component(&leaving, last) == component) {
         orders->first_stage = (size_t)first;
         orders->stage_count = (size_t)(last - first + 1);
     }
@@ -98,12 +140,13 @@ static yard_status add_ways(const yard_group *group, const yard_member *member, 
 {
     yard_formation_orders *orders = &group->out->orders[member->unit];
     int32_t size = member->size;
-    yard_point start = yard_body_centre(member->at, size);
-    yard_point slot = yard_body_centre(yard_nav_local(group->navs[1]->grid, orders->slot), size);
+    const yard_nav_grid *nav = group->navs[size]->grid;
+    yard_spot start = yard_body_on(nav, member->at);
+    yard_spot slot = orders->slot_centre = yard_body_on(nav, yard_nav_local(nav, orders->slot));
     if (!group->is_near)
         choose_stages(group, member, start, slot);
     const yard_formation_stage *first = &group->out->stages[orders->first_stage];
-    yard_point joins = orders->stage_count ? yard_stage_point(first, orders->lane) : slot;
+    yard_spot joins = orders->stage_count ? yard_stage_spot(group, first, orders->lane) : slot;
     orders->first_mark = marks->count;
     yard_status status = add_way(group, size, start, joins, marks);
     /* A unit that already stands there still needs a mark at which to wait. */
@@ -112,11 +155,41 @@ static yard_status add_ways(const yard_group *group, const yard_member *member, 
         return YARD_ERR_NOMEM;
     orders->join_count = marks->count - orders->first_mark;
     if (status == YARD_OK && orders->stage_count) {
-        yard_point leaves = yard_stage_point(first + orders->stage_count - 1, orders->lane);
+        yard_spot leaves = yard_stage_spot(group, first + orders->stage_count - 1, orders->lane);
         status = add_way(group, size, leaves, slot, marks);
     }
     orders->leave_count = marks->count - orders->first_mark - orders->join_count;
-    return marks->count > YARD_MAX_FORMATION_MARKS ? YARD_ERR_TOO_LARGE : status;
+    group->out->marks = marks->items;
+    return status;
+}
+
+/* The route suits the largest unit and the group's middle, so it may not suit one that is smaller,
+ * or that starts elsewhere. Such a unit's track, the last in the list, is replaced. */
+static yard_status keep_to_own_ground(yard_group *group, const yard_member *member,
+                                      mark_list *marks)
+{
+    yard_formation_orders *orders = &group->out->orders[member->unit];
+    const yard_nav_grid *nav = group->navs[member->size]->grid;
+    if (yard_nav_is_even(nav))
+        return YARD_OK;
+    const yard_spot start = marks->items[orders->first_mark].at;
+    yard_ground_crossed ground = {.end = start};
+    for (size_t i = 1; i < yard_track_length(orders); i++)
+        yard_ground_add(&ground, nav, yard_track_mark_on_floor(group, orders, i).at);
+    const yard_cell slot = yard_nav_local(nav, orders->slot);
+    bool is_dearer = false;
+    yard_status status =
+        yard_compare_with_own_path(group, member->size, member->at, slot, &ground, &is_dearer);
+    if (status != YARD_OK || !is_dearer)
+        return status;
+    yard_path path = {0};
+    status = yard_own_path(group, member->size, member->at, slot, YARD_OUTPUT_SMOOTH, &path);
+    marks->count = orders->first_mark;
+    if (status == YARD_OK && !add_path(marks, nav, start, &path, ground.end))
+        return YARD_ERR_NOMEM;
+    orders->join_count = marks->count - orders->first_mark;
+    orders->first_stage = orders->stage_count = orders->leave_count = 0;
+    return status;
 }
 
 static double join_length(const yard_formation *formation, const yard_formation_orders *orders)
@@ -124,18 +197,20 @@ static double join_length(const yard_formation *formation, const yard_formation_
     return formation->marks[orders->first_mark + orders->join_count - 1].distance;
 }
 
-/* Puts off the stages until every unit can be in its lane in time, at the slowest one's pace. */
+/* Times the stages so that every unit can just be in its lane in time, at the slowest one's pace.
+ * The first may then be due before 0, so a group that is already in its ranks does not halt. */
 static void allow_for_joining(yard_group *group)
 {
     yard_formation *formation = group->out;
-    double delay = 1;
+    double delay = -INFINITY;
     for (size_t i = 0; i < group->count; i++) {
         const yard_formation_orders *orders = &formation->orders[group->members[i].unit];
-        double due = yard_stage_mark(&formation->stages[orders->first_stage], orders).distance;
+        double due = yard_stage_due(&formation->stages[orders->first_stage], orders);
         double share = fmax(group->slowest / group->members[i].speed, min_share);
         if (orders->stage_count)
-            delay = fmax(delay, join_length(formation, orders) * share - due);
+            delay = fmax(delay, fmax(1, join_length(formation, orders) * share) - due);
     }
+    delay = isinf(delay) ? 1 : delay;
     for (size_t i = 0; i < formation->stage_count; i++)
         formation->stages[i].distance = yard_rounded(formation->stages[i].distance + delay);
 }
@@ -155,9 +230,9 @@ static double time_ways(yard_formation *formation, yard_formation_orders *orders
     const yard_formation_stage *first = &formation->stages[orders->first_stage];
     yard_formation_mark *join = &formation->marks[orders->first_mark];
     yard_formation_mark *leave = join + orders->join_count;
-    double leaves = yard_stage_mark(first + orders->stage_count - 1, orders).distance;
+    double leaves = yard_stage_due(first + orders->stage_count - 1, orders);
     double arrives = leaves + leave[orders->leave_count - 1].distance;
-    spread(join, orders->join_count--, 0, yard_stage_mark(first, orders).distance);
+    spread(join, orders->join_count--, 0, yard_stage_due(first, orders));
     spread(leave, orders->leave_count--, leaves, arrives);
     memmove(leave - 1, leave + 1, orders->leave_count * sizeof *leave);
     return arrives;
@@ -184,9 +259,14 @@ yard_status yard_tracks_lay(yard_group *group)
 {
     mark_list marks = {0};
     yard_status status = YARD_OK;
-    for (size_t i = 0; status == YARD_OK && i < group->count; i++)
+    for (size_t i = 0; status == YARD_OK && i < group->count; i++) {
         status = yard_stop_asked(group->stop) ? YARD_STOPPED
                                               : add_ways(group, &group->members[i], &marks);
+        if (status == YARD_OK)
+            status = keep_to_own_ground(group, &group->members[i], &marks);
+        if (status == YARD_OK && marks.count > YARD_MAX_FORMATION_MARKS)
+            status = YARD_ERR_TOO_LARGE;
+    }
     group->out->marks = marks.items;
     group->out->mark_count = marks.count;
     if (status == YARD_OK && marks.count > 0) {

@@ -1,6 +1,6 @@
-/* A formation's request and its plan. */
+/* A formation's request. Its plan is in maps/base/march.h. */
 #pragma once
-#include "maps/base/answer.h"
+#include "maps/base/march.h"
 #include "maps/nav/unit_shape.h"
 #include "maps/query/path/path.h"
 
@@ -34,6 +34,7 @@ typedef struct {
     int32_t width;            /* the maximum of a rank, gaps included; 0 leaves it to the shape */
     int32_t gap;              /* between neighbours */
     const yard_feature *area; /* the snapshot's, in place of `to`; NULL for none */
+    bool wants_heights;       /* as its levels, in a world that has them */
 } yard_formation_request;
 
 /* A disc has the size of the square that holds it. */
@@ -42,41 +43,3 @@ static inline int32_t yard_formation_size_of(const yard_formation_request *reque
     int32_t size = request->units[unit].size;
     return size ? size : yard_unit_shape_of(request->profile, YARD_GRID_SQUARE).size;
 }
-
-/* Where a unit is when the group has come `distance`. */
-typedef struct {
-    yard_point point;
-    double distance;
-} yard_formation_mark;
-
-/* A line across the route, anywhere on which the largest unit fits. */
-typedef struct {
-    yard_point left, right;
-    double distance; /* of the group when its front is here */
-    double stagger;  /* from 0, where ranks are abreast, to 1, where they file through */
-} yard_formation_stage;
-
-/* A unit's track is its `join` marks, a mark on each of its stages, and its `leave` marks. */
-typedef struct {
-    /* Unless it is OK, the rest is 0. NEEDS_PATH: the unit can reach the goal, but not by a way
-     * that the group can march. */
-    yard_answer status;
-    yard_absolute_cell slot; /* its top-left cell */
-    double lane;             /* from 0 at a stage's left to 1 at its right */
-    double behind, lag;      /* it passes a stage at distance + behind + lag × stagger */
-    size_t first_stage, stage_count;
-    size_t first_mark, join_count, leave_count; /* in the formation's `marks` */
-} yard_formation_orders;
-
-typedef struct {
-    double seconds, distance;
-} yard_formation_time;
-
-typedef struct {
-    yard_formation_orders *orders; /* one for each unit of the request */
-    yard_formation_stage *stages;
-    yard_formation_mark *marks;
-    yard_formation_time *timetable; /* from {0, 0} to the end; the pace is steady between two */
-    size_t unit_count, stage_count, mark_count, time_count;
-    yard_point facing; /* of length 1 */
-} yard_formation;

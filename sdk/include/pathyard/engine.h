@@ -129,6 +129,11 @@ typedef struct {
     const pathyard_point *unit_positions; /* one for each unit, in place of its `at` */
     pathyard_point to_position;
     double world_width, world_gap; /* as for `gap`, 0 is a value of the second */
+    /* A world of several floors needs `unit_floors`, one for each unit. One with heights needs the
+     * last two instead, in world coordinates, in place of the positions. */
+    const int32_t *unit_floors;
+    int32_t to_floor;
+    const pathyard_point_3d *unit_positions_3d, *to_3d;
 } pathyard_group;
 
 /* The caller's, until it frees it. It outlives the engine, and any thread may read it. */
@@ -151,6 +156,13 @@ pathyard_status pathyard_march_slot(const pathyard_march *march, size_t unit, pa
 pathyard_point pathyard_march_position(const pathyard_march *march, size_t unit, double seconds);
 double pathyard_march_seconds(const pathyard_march *march);
 void pathyard_march_free(pathyard_march *march);
+
+/* The floors of its slot and of that position, or -1 if it has no slot. A group that was given with
+ * heights has the third in place of the second; in any other, the third is NAN. */
+int32_t pathyard_march_slot_floor(const pathyard_march *march, size_t unit);
+int32_t pathyard_march_floor(const pathyard_march *march, size_t unit, double seconds);
+pathyard_point_3d pathyard_march_position_3d(const pathyard_march *march, size_t unit,
+                                             double seconds);
 
 /* The job `steer` with no JSON; steering.md describes the fields. */
 
@@ -222,6 +234,11 @@ static inline const pathyard_steering *pathyard_engine_steer(pathyard_engine *en
 {
     return pathyard_engine_steer_sized(engine, crowd, sizeof *crowd);
 }
+
+/* One step of a march that is steered: `agents` has one for each unit, and `seconds` is the group's
+ * clock. It reads their `at`, sets `aim`, `has_target` and `within`, and returns the new clock. */
+double pathyard_march_lead(const pathyard_march *march, double seconds, double time_step,
+                           pathyard_agent *agents);
 
 /* Replicating movement. These need no engine, and keep nothing between calls. */
 

@@ -254,9 +254,9 @@ static void slots_keep_to_the_goals_side_of_a_wall(NO_STATE)
 static double width_near(const yard_formation *formation, double x)
 {
     const yard_formation_stage *stage = formation->stages;
-    while (stage->left.x < x)
+    while (stage->left.point.x < x)
         stage++;
-    return yard_distance(stage->left, stage->right);
+    return yard_distance(stage->left.point, stage->right.point);
 }
 
 static void the_group_files_through_a_gate_and_forms_again(NO_STATE)

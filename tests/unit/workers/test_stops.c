@@ -173,6 +173,10 @@ static const struct row {
      .has_links = true},
     {"formation",
      .job = "\"op\":\"formation\",\"to\":[128,68],\"units\":[{\"at\":[1,1]},{\"at\":[2,2]}]"},
+    {"formation on uneven floors",
+     .job = "\"op\":\"formation\",\"to\":[128,68,1],\"units\":[{\"at\":[1,1]},{\"at\":[2,2]},{"
+            "\"at\":[1,3]}]",
+     .is_uneven = true, .has_floors = true},
     {"steer", .job = "\"op\":\"steer\",\"agents\":[{\"at\":[1.5,1.5],\"to\":[128.5,68.5]},{\"at\":["
                      "2.2,1.5]},{\"at\":[64.5,34.5]}]"},
 };
