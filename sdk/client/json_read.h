@@ -45,12 +45,17 @@ static inline bool yard_has_floors(const json_t *reply)
     return yard_integer_in(reply, "floors") > 1;
 }
 
+/* Which of a position's numbers is its y as seen from above. */
+static inline size_t yard_second_axis(const json_t *reply)
+{
+    return yard_text_in_is(reply, "up", "y") ? 2 : 1;
+}
+
 /* One of a reply's cells or positions, without its floor or its height. */
 static inline yard_point yard_seen_from_above(const json_t *reply, const json_t *position)
 {
-    const size_t second = yard_text_in_is(reply, "up", "y") ? 2 : 1;
     return (yard_point){json_number_value(json_array_get(position, 0)),
-                        json_number_value(json_array_get(position, second))};
+                        json_number_value(json_array_get(position, yard_second_axis(reply)))};
 }
 
 static inline yard_grid yard_grid_in(const json_t *object)

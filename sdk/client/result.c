@@ -6,6 +6,7 @@
 
 #include "maps/base/answer.h"
 #include "sdk/client/json_read.h"
+#include "sdk/client/march.h"
 #include "sdk/client/verbatim.h"
 
 static void clear(pathyard_result *result)
@@ -27,6 +28,8 @@ static void clear(pathyard_result *result)
     }
     free(result->answers);
     free(result->json);
+    yard_march_free(result->march);
+    result->march = NULL;
     result->answers = NULL;
     result->json = NULL;
     result->count = result->bytes = 0;
@@ -134,18 +137,39 @@ static bool read_breaches(pathyard_result *result, const json_t *reply, const js
                               &answer->breaches_3d);
 }
 
+static void read_steering(const json_t *object, pathyard_answer *answer)
+{
+    const json_t *velocity = json_object_get(object, "velocity");
+    const json_t *blocker = json_object_get(object, "blocked_by");
+    if (!velocity)
+        return;
+    answer->velocity = (pathyard_point){yard_pair_in(velocity).x, yard_pair_in(velocity).y};
+    answer->radius = json_number_value(json_object_get(object, "radius"));
+    answer->blocked_by = json_is_integer(blocker) ? (size_t)json_integer_value(blocker) : SIZE_MAX;
+}
+
+/* The one cell or point that an answer has, or NULL. */
+static const json_t *place_in(const json_t *object)
+{
+    static const char *const names[] = {"hit", "cell", "slot", "next"};
+    const json_t *place = NULL;
+    for (size_t i = 0; !place && i < sizeof names / sizeof *names; i++)
+        place = json_object_get(object, names[i]);
+    return place;
+}
+
 static bool read_answer(pathyard_result *result, const json_t *reply, const json_t *object,
                         pathyard_answer *answer)
 {
-    const json_t *hit = json_object_get(object, "hit");
     answer->status = read_status(object);
     answer->yes = json_is_true(json_object_get(object, "reachable")) ||
                   json_is_true(json_object_get(object, "clear")) ||
                   json_is_true(json_object_get(object, "valid"));
     answer->cost = json_number_value(json_object_get(object, "cost"));
     answer->goal = (size_t)json_integer_value(json_object_get(object, "goal"));
-    const json_t *cell = hit ? hit : json_object_get(object, "cell");
-    if (yard_text_in_is(reply, "coordinates", "world"))
+    read_steering(object, answer);
+    const json_t *cell = place_in(object);
+    if (yard_text_in_is(reply, "coordinates", "world") || json_object_get(object, "next"))
         answer->position = point_in(reply, cell);
     else
         answer->cell = yard_cell_in(cell);
@@ -186,7 +210,10 @@ bool yard_result_read(pathyard_result *result, const json_t *reply, yard_bytes t
     for (size_t i = 0; i < count; i++)
         if (!read_answer(result, reply, json_array_get(list, i), &result->answers[i]))
             return false;
-    return true;
+    const yard_status status = yard_march_read(reply, &result->march, &result->bytes);
+    if (status == YARD_ERR_INVALID)
+        yard_result_fail(result, "bad_reply", "the reply does not describe a whole march");
+    return status != YARD_ERR_NOMEM;
 }
 
 void yard_result_fail(pathyard_result *result, const char *code, const char *message)
@@ -250,6 +277,40 @@ size_t pathyard_result_count(const pathyard_result *result)
 const pathyard_answer *pathyard_result_answer(const pathyard_result *result, size_t index)
 {
     return index < result->count ? &result->answers[index] : NULL;
+}
+
+double pathyard_result_march_seconds(const pathyard_result *result)
+{
+    return yard_march_seconds(result->march);
+}
+
+pathyard_point pathyard_result_march_facing(const pathyard_result *result)
+{
+    const yard_point facing = result->march ? result->march->formation.facing : (yard_point){0, 0};
+    return (pathyard_point){facing.x, facing.y};
+}
+
+pathyard_point pathyard_result_march_position(const pathyard_result *result, size_t unit,
+                                              double seconds)
+{
+    return yard_march_position(result->march, unit, seconds);
+}
+
+int32_t pathyard_result_march_floor(const pathyard_result *result, size_t unit, double seconds)
+{
+    return yard_march_floor(result->march, unit, seconds);
+}
+
+pathyard_point_3d pathyard_result_march_position_3d(const pathyard_result *result, size_t unit,
+                                                    double seconds)
+{
+    return yard_march_position_3d(result->march, unit, seconds);
+}
+
+double pathyard_result_march_lead(const pathyard_result *result, double seconds, double time_step,
+                                  pathyard_agent *agents)
+{
+    return yard_march_lead(result->march, seconds, time_step, agents);
 }
 
 void pathyard_result_free(pathyard_result *result)

@@ -25,11 +25,13 @@ struct pathyard_result {
     char *json;
     pathyard_answer *answers;
     size_t count;
-    size_t bytes; /* of all that it owns */
+    struct pathyard_march *march; /* of a formation, or NULL */
+    size_t bytes;                 /* of all that it owns */
 };
 
 /* Fills it from a reply and that reply's text, all but the stored fields. `reply` may be
- * NULL, to keep only the text. Any earlier content goes. False if memory ran out. */
+ * NULL, to keep only the text. Any earlier content goes. A damaged march makes it an error. False
+ * if memory ran out. */
 bool yard_result_read(pathyard_result *result, const json_t *reply, yard_bytes text);
 
 /* Fills it with an error of the client's own. */

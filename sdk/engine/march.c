@@ -3,13 +3,8 @@
 #include <stdlib.h>
 
 #include "sdk/engine/typed.h"
+#include "sdk/march.h"
 #include "workers/jobs/formation.h"
-
-struct pathyard_march {
-    yard_formation formation;
-    yard_frame frame; /* of the call's coordinates */
-    yard_up up;
-};
 
 /* `units` has room for `count` of them. */
 static yard_formation_request request_of(pathyard_engine *engine, const pathyard_group *group,
@@ -119,7 +114,7 @@ pathyard_march *pathyard_engine_form_sized(pathyard_engine *engine, const pathya
     }
     march->formation = job.formation;
     march->frame = yard_job_units(&engine->job) ? engine->job.units.frame : YARD_UNIT_FRAME;
-    march->up = job.formation.has_heights ? engine->job.units.up : YARD_NO_HEIGHTS;
+    march->is_z_up = job.formation.has_heights && engine->job.units.up == YARD_UP_Z;
     return march;
 }
 
@@ -135,11 +130,7 @@ pathyard_status pathyard_march_slot(const pathyard_march *march, size_t unit, pa
 
 pathyard_point pathyard_march_position(const pathyard_march *march, size_t unit, double seconds)
 {
-    if (pathyard_march_slot(march, unit, NULL) != PATHYARD_OK || isnan(seconds))
-        return (pathyard_point){NAN, NAN};
-    double distance = yard_formation_distance(&march->formation, seconds);
-    yard_point point = yard_formation_position(&march->formation, unit, distance);
-    return yard_point_out(yard_frame_from_plane(march->frame, point));
+    return yard_march_position(march, unit, seconds);
 }
 
 int32_t pathyard_march_slot_floor(const pathyard_march *march, size_t unit)
@@ -149,66 +140,26 @@ int32_t pathyard_march_slot_floor(const pathyard_march *march, size_t unit)
                : -1;
 }
 
-static double level_at(const pathyard_march *march, size_t unit, double seconds)
-{
-    return yard_formation_level_at(&march->formation, unit,
-                                   yard_formation_distance(&march->formation, seconds));
-}
-
 int32_t pathyard_march_floor(const pathyard_march *march, size_t unit, double seconds)
 {
-    return pathyard_march_slot(march, unit, NULL) == PATHYARD_OK && !march->up && !isnan(seconds)
-               ? (int32_t)level_at(march, unit, seconds)
-               : -1;
+    return yard_march_floor(march, unit, seconds);
 }
 
 pathyard_point_3d pathyard_march_position_3d(const pathyard_march *march, size_t unit,
                                              double seconds)
 {
-    const pathyard_point point = pathyard_march_position(march, unit, seconds);
-    if (isnan(point.x) || !march->up)
-        return (pathyard_point_3d){NAN, NAN, NAN};
-    return yard_point_3d_out(
-        march->up, (yard_world_position){yard_point_in(point), level_at(march, unit, seconds)});
-}
-
-static double clock_rate(const pathyard_march *march, double seconds, const pathyard_agent *agents)
-{
-    const yard_formation *formation = &march->formation;
-    const double distance = yard_formation_distance(formation, seconds);
-    size_t marching = 0;
-    size_t late = 0;
-    for (size_t i = 0; i < formation->unit_count; i++) {
-        const yard_point at = yard_frame_to_plane(march->frame, yard_point_in(agents[i].at));
-        marching += formation->orders[i].status == YARD_ANSWER_OK;
-        late += yard_formation_is_late(formation, i, distance, at);
-    }
-    return yard_formation_clock_rate(late, marching);
+    return yard_march_position_3d(march, unit, seconds);
 }
 
 double pathyard_march_lead(const pathyard_march *march, double seconds, double time_step,
                            pathyard_agent *agents)
 {
-    if (!march || !agents)
-        return seconds;
-    const yard_formation *formation = &march->formation;
-    seconds += time_step * clock_rate(march, seconds, agents);
-    for (size_t i = 0; i < formation->unit_count; i++) {
-        const bool has_slot = formation->orders[i].status == YARD_ANSWER_OK;
-        agents[i].aim = has_slot
-                            ? pathyard_march_position(march, i, seconds)
-                            : yard_point_out(yard_frame_from_plane(march->frame, formation->goal));
-        agents[i].has_target = true;
-        agents[i].within =
-            has_slot && seconds < pathyard_march_seconds(march) ? PATHYARD_ZERO : PATHYARD_DEFAULT;
-    }
-    return seconds;
+    return yard_march_lead(march, seconds, time_step, agents);
 }
 
 double pathyard_march_seconds(const pathyard_march *march)
 {
-    size_t rows = march ? march->formation.time_count : 0;
-    return rows ? march->formation.timetable[rows - 1].seconds : 0;
+    return yard_march_seconds(march);
 }
 
 void pathyard_march_free(pathyard_march *march)

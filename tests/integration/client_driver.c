@@ -135,6 +135,8 @@ static void print_answer(const pathyard_answer *answer)
                answer->points_3d[i].y, answer->points_3d[i].z);
     printf("],\"position_3d\":[%.17g,%.17g,%.17g]", answer->position_3d.x, answer->position_3d.y,
            answer->position_3d.z);
+    printf(",\"velocity\":[%.17g,%.17g],\"radius\":%.17g,\"blocked_by\":%td", answer->velocity.x,
+           answer->velocity.y, answer->radius, (ptrdiff_t)answer->blocked_by);
     printf(",\"position\":[%.17g,%.17g]}", answer->position.x, answer->position.y);
 }
 
@@ -199,6 +201,55 @@ static void floor_after(const pathyard_result *result, char *rest)
                                                position(&rest)));
 }
 
+/* As JSON, in which one that is not finite is null. */
+static void print_numbers(const char *before, const double *numbers, size_t count)
+{
+    printf("%s", before);
+    for (size_t i = 0; i < count; i++) {
+        printf("%s", i ? "," : "");
+        if (isfinite(numbers[i]))
+            printf("%.17g", numbers[i]);
+        else
+            printf("null");
+    }
+}
+
+/* A unit and a time. */
+static void march(const pathyard_result *result, char *rest)
+{
+    const size_t unit = (size_t)number(&rest);
+    const double seconds = real(&rest);
+    const pathyard_point at = pathyard_result_march_position(result, unit, seconds);
+    const pathyard_point_3d in_3d = pathyard_result_march_position_3d(result, unit, seconds);
+    const pathyard_point facing = pathyard_result_march_facing(result);
+    print_numbers("{\"position\":[", (double[]){at.x, at.y}, 2);
+    print_numbers("],\"position_3d\":[", (double[]){in_3d.x, in_3d.y, in_3d.z}, 3);
+    print_numbers("],\"facing\":[", (double[]){facing.x, facing.y}, 2);
+    printf("],\"floor\":%d,\"seconds\":%.17g}", pathyard_result_march_floor(result, unit, seconds),
+           pathyard_result_march_seconds(result));
+}
+
+/* The clock, the time step, and each unit's position. */
+static void lead(const pathyard_result *result, char *rest)
+{
+    pathyard_agent agents[MAX_QUERIES] = {0};
+    const size_t count = pathyard_result_count(result);
+    if (count > MAX_QUERIES)
+        abort();
+    const double seconds = real(&rest);
+    const double time_step = real(&rest);
+    for (size_t i = 0; i < count; i++)
+        agents[i].at = position(&rest);
+    const double clock = pathyard_result_march_lead(result, seconds, time_step, agents);
+    print_numbers("{\"clock\":", &clock, 1);
+    printf(",\"aims\":[");
+    for (size_t i = 0; i < count; i++) {
+        print_numbers(i ? ",[" : "[", (double[]){agents[i].aim.x, agents[i].aim.y}, 2);
+        printf("]");
+    }
+    printf("]}");
+}
+
 static void obey(pathyard_client *client, pathyard_result **latest, char *rest)
 {
     const char *command = strsep(&rest, "\t\n");
@@ -221,6 +272,10 @@ static void obey(pathyard_client *client, pathyard_result **latest, char *rest)
         sample_on(*latest, strcmp(command, "sample_at_on") == 0, rest);
     } else if (strcmp(command, "floor_after") == 0) {
         floor_after(*latest, rest);
+    } else if (strcmp(command, "march") == 0) {
+        march(*latest, rest);
+    } else if (strcmp(command, "lead") == 0) {
+        lead(*latest, rest);
     } else if (strcmp(command, "cancel") == 0) {
         printf("%d", pathyard_cancel(client, (uint64_t)number(&rest)));
     } else if (strcmp(command, "accept") == 0) {

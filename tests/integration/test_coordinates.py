@@ -89,6 +89,7 @@ def rules_for(job, frame):
         marks = each(lambda mark: [length(mark[0])] + frame.point(mark[1:]))
         asked["to"] = frame.spot
         given |= {"slot": unit, "join": marks, "leave": marks, "behind": length, "lag": length}
+        given |= {"speed": length, "goal": frame.point}
         given |= {"left": frame.point, "right": frame.point, "distance": length}
         given["timetable"] = each(lambda row: [row[0], length(row[1])])
     if op == "steer":

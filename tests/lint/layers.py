@@ -22,7 +22,7 @@ LAYERS = {
     "workers/jobs": [*ENGINE, "workers/protocol", "workers/replica"],
     "workers/engine": BELOW_ENGINE,
     "workers": [*IN_PROCESS, "queue"],
-    "sdk": [],
+    "sdk": ["maps/base"],
     "sdk/engine": [*IN_PROCESS, "sdk"],
     "sdk/client": ["maps/base", "queue", "sdk"],
     "bake": ["maps/base", "maps/world", "maps/formats", "workers/replica"],

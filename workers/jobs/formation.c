@@ -145,6 +145,7 @@ static bool put_orders(yard_job *job, size_t item, yard_searcher *searcher, yard
             yard_add_point(out, "slot", point_of(orders->slot_centre));
         else
             yard_add_cell(out, "slot", orders->slot);
+        yard_add_length(out, "speed", orders->speed);
         yard_add_number(out, "lane", orders->lane);
         yard_add_length(out, "behind", orders->behind);
         yard_add_length(out, "lag", orders->lag);
@@ -162,6 +163,11 @@ static void put_route_and_timetable(yard_job *job, yard_text *out)
 {
     const yard_formation *formation = &((const yard_formation_job *)job->request)->formation;
     yard_add_numbers(out, "facing", (double[]){formation->facing.x, formation->facing.y}, 2);
+    const yard_point goal = yard_point_to_world(out->world, formation->goal);
+    yard_begin_array(out, "goal");
+    yard_add_exact_number(out, NULL, goal.x);
+    yard_add_exact_number(out, NULL, goal.y);
+    yard_end_array(out);
     yard_begin_array(out, "route");
     for (size_t i = 0; i < formation->stage_count; i++) {
         const yard_formation_stage *stage = &formation->stages[i];

@@ -159,6 +159,28 @@ const pathyard_answer *pathyard_result_answer(const pathyard_result *result, siz
 /* Accepts NULL. */
 void pathyard_result_free(pathyard_result *result);
 
+/* The march that a `formation` result describes (formations.md), in its request's coordinates.
+ * Units are numbered as answers are, and times are from the start. */
+
+double pathyard_result_march_seconds(const pathyard_result *result); /* 0 if there is none */
+pathyard_point pathyard_result_march_facing(const pathyard_result *result);
+
+/* Where a unit's centre should be after so long, as seen from above; NAN if it has no slot. */
+pathyard_point pathyard_result_march_position(const pathyard_result *result, size_t unit,
+                                              double seconds);
+
+/* The floor of that position, in a reply with no heights; and the position in one with heights.
+ * Otherwise they give -1, and NAN. */
+int32_t pathyard_result_march_floor(const pathyard_result *result, size_t unit, double seconds);
+pathyard_point_3d pathyard_result_march_position_3d(const pathyard_result *result, size_t unit,
+                                                    double seconds);
+
+/* Call it before each `steer` job, with an agent for each unit. `seconds` is the group's
+ * clock, and it returns the new one. It reads the agents' `at`, and sets `aim`, `has_target` and
+ * `within`, which is PATHYARD_ZERO for 0 or PATHYARD_DEFAULT for none. */
+double pathyard_result_march_lead(const pathyard_result *result, double seconds, double time_step,
+                                  pathyard_agent *agents);
+
 /* What a unit on this cell of the world should do. With a NULL field, every cell is outside, as it
  * is in a world of several floors: use pathyard_field_sample_on there. */
 pathyard_flow pathyard_field_sample(const pathyard_field *field, pathyard_cell cell);

@@ -43,10 +43,8 @@ const void *pathyard_engine_field(pathyard_engine *engine, const char *key, size
 
 /* The next three calls take a job's options as a struct, with no JSON. Start each struct from
  * zeros: releases add fields at the end, which is why the inline functions pass on its size.
- * A number that is 0 takes the job's default, unless its comment says that 0 is a value. These two
- * say the other thing, in `gap` and in any double that has a default: */
-#define PATHYARD_DEFAULT (-1000001)
-#define PATHYARD_ZERO (-1000002)
+ * A number that is 0 takes the job's default, unless its comment says that 0 is a value. In `gap`,
+ * and in any double that has a default, PATHYARD_DEFAULT and PATHYARD_ZERO say the other thing. */
 
 /* In world coordinates every point and length of a call and its answer is in the game's units. The
  * members after `coordinates` are then read in place of those that can hold only whole cells. */
@@ -165,16 +163,6 @@ pathyard_point_3d pathyard_march_position_3d(const pathyard_march *march, size_t
                                              double seconds);
 
 /* The job `steer` with no JSON; steering.md describes the fields. */
-
-typedef struct {
-    pathyard_point at, velocity;
-    pathyard_point aim; /* the wished velocity, or the target */
-    bool has_target;
-    /* The defaults of these are the crowd's. */
-    double radius;
-    double max_speed; /* 0 is a value, at which it never moves */
-    double within;    /* read only if it has a target or an area */
-} pathyard_agent;
 
 typedef struct {
     const char *area; /* or NULL, for this rectangle: */

@@ -39,6 +39,21 @@ typedef enum {
     PATHYARD_STUCK
 } pathyard_status;
 
+/* In place of a number that has a default: that default, and a true 0. */
+#define PATHYARD_DEFAULT (-1000001)
+#define PATHYARD_ZERO (-1000002)
+
+/* An agent of the job `steer`; steering.md describes the fields. */
+typedef struct {
+    pathyard_point at, velocity;
+    pathyard_point aim; /* the wished velocity, or the target */
+    bool has_target;
+    /* The defaults of these are the crowd's. */
+    double radius;
+    double max_speed; /* 0 is a value, at which it never moves */
+    double within;    /* read only if it has a target or an area */
+} pathyard_agent;
+
 typedef struct {
     const char *name;
     size_t at; /* it is the leg from points[at] to points[at + 1] */
@@ -55,7 +70,7 @@ typedef struct {
     bool yes; /* `reachable`, `clear` or `valid` */
     double cost;
     size_t goal;                  /* the index in `to_any` */
-    pathyard_cell cell;           /* `cell` or `hit` */
+    pathyard_cell cell;           /* `cell`, `hit` or `slot` */
     const pathyard_point *points; /* cells, places in the plane, or the game's positions */
     size_t point_count;
     const pathyard_link *links;
@@ -72,6 +87,11 @@ typedef struct {
      * `nearest` and `random` give `floor`, and the points above are as seen from above. */
     const pathyard_point_3d *points_3d, *breaches_3d;
     pathyard_point_3d position_3d;
+    /* Of an agent of `steer`. If the world has floors or heights, `position` is where its step
+     * ends, in cells too, with `floor` or `position_3d`. */
+    pathyard_point velocity;
+    double radius;     /* 0 unless a zone has made it smaller */
+    size_t blocked_by; /* an agent's index if it is PATHYARD_STUCK; else SIZE_MAX */
 } pathyard_answer;
 
 #endif
