@@ -8,6 +8,9 @@ endif()
 if(TARGET Pathyard::client)
   add_executable(shard shard.c)
   target_link_libraries(shard PRIVATE Pathyard::client)
+
+  add_executable(match match.c)
+  target_link_libraries(match PRIVATE Pathyard::client m)
 endif()
 
 add_executable(walker walker.c)

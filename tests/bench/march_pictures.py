@@ -94,7 +94,9 @@ def draw_both(client, folder):
     draw(folder / "plain-following.svg", units, moments)
 
 
-def main(program, folder):
+@contextlib.contextmanager
+def served(program):
+    """Gives a private Redis that has a worker, and a folder."""
     with contextlib.ExitStack() as stack:
         home = pathlib.Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="yard-")))
         server = RedisServer(home)
@@ -102,6 +104,11 @@ def main(program, folder):
         server.start()
         worker = Worker(str(pathlib.Path(program).resolve()), server.url, home / "worker.log")
         stack.callback(worker.stop)
+        yield server, home
+
+
+def main(program, folder):
+    with served(program) as (server, _):
         draw_both(Client(server.redis), pathlib.Path(folder))
 
 

@@ -37,7 +37,8 @@ def check_outside_projects_link(prefix, folder):
     examples = prefix / "share/doc/pathyard/docs/examples"
     output_of("cmake", "-S", examples, "-B", "shard", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=folder)
     output_of("cmake", "--build", "shard", cwd=folder)
-    assert b"usage" in subprocess.run([folder / "shard/shard"], capture_output=True).stderr
+    for name in "shard", "match":
+        assert b"usage" in subprocess.run([folder / "shard" / name], capture_output=True).stderr
 
     (folder / "town.txt").write_text(".#.\n.#.\n...\n")
     walk = output_of(folder / "shard/walker", "town.txt", "0", "0", "2", "0", cwd=folder)
