@@ -17,14 +17,15 @@ yard_status yard_nav_open_variant(yard_cache *cache, const yard_snapshot *world,
                                   yard_nav_data **out)
 {
     const yard_traits *own = &variant.profile->traits;
+    const uint32_t radius =
+        variant.radius_millionths ? variant.radius_millionths : own->profile.radius_millionths;
     const yard_feature profile = {
         .traits = {.kind = YARD_PROFILE,
                    .profile = {.diagonal = variant.diagonal,
                                .size = (uint32_t)yard_max(variant.size, 1),
                                .wall_margin = (uint32_t)variant.wall_margin,
                                .breaches = own->profile.breaches,
-                               .radius_millionths =
-                                   variant.size ? 0 : own->profile.radius_millionths}},
+                               .radius_millionths = variant.size ? 0 : radius}},
         .name = yard_default_profile.name,
         .tags = variant.profile->tags,
         .costs = variant.profile->costs};

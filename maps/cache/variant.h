@@ -9,6 +9,7 @@ typedef struct {
     int32_t wall_margin;
     yard_diagonal diagonal;
     bool drops_links;
+    uint32_t radius_millionths; /* of a disc in place of the profile's own, unless it is 0 */
 } yard_profile_variant;
 
 /* As yard_nav_open; the spec's own profile is not used. */

@@ -32,6 +32,7 @@ static yard_agent agent_of(const pathyard_crowd *crowd, size_t index, const yard
         .velocity = yard_point_in(given->velocity),
         .has_target = given->has_target && !area,
         .holds = crowd->holds && crowd->holds[index],
+        .is_hold_given = crowd->holds,
         .area_name = area,
         .profile_name = crowd->profiles ? crowd->profiles[index] : NULL,
         .within = given->has_target || area ? yard_given_or(given->within, model->within) : 0,

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "maps/nav/cell_window.h"
 #include "workers/jobs/goal.h"
 
 static bool finish_agent(const yard_json *object, void *target)
@@ -34,7 +35,9 @@ static const yard_option_row agent_rows[] = {
     {"to_area", YARD_OPTION_NEW_NAME, AGENT(area_name),
      .help = "an area to go into or, if it blocks, up to"},
     {"hold", YARD_OPTION_FLAG, AGENT(holds),
-     .help = "once it has arrived it stands, and others go round it"},
+     .help = "once it has arrived it stands, and others go round it; the default is true only for "
+             "an area that blocks",
+     .given = AGENT(is_hold_given)},
     {"profile", YARD_OPTION_NEW_NAME, AGENT(profile_name), .help = "in place of the job's"},
     {"radius", YARD_OPTION_NUMBER, AGENT(radius), .help = "in place of the job's",
      .min = YARD_MIN_STEER_MEASURE, .max = YARD_MAX_AGENT_RADIUS, .default_value = -INFINITY,
@@ -109,13 +112,38 @@ static void begin(yard_job *job)
     job->spec = yard_steer_nav(&((const yard_steer_request *)job->request)->query, job->profile);
 }
 
-/* Fills in what waited for the profile. */
-static void complete(yard_agent *agent, const yard_nav_data *nav)
+static bool find_profile(yard_job *job, size_t index, yard_agent *agent)
 {
+    if (!agent->profile_name)
+        return true;
+    agent->profile = job->world.snapshot
+                         ? yard_snapshot_profile(job->world.snapshot, agent->profile_name)
+                         : NULL;
+    if (!agent->profile)
+        return yard_job_refuse(job, YARD_UNKNOWN_PROFILE,
+                               "agents[%zu].profile: \"%s\" has no profile \"%s\"", index,
+                               job->world_name.text, agent->profile_name);
+    const char *reason = yard_steer_why_unsupported(agent->profile);
+    return !reason ||
+           yard_job_refuse(job, YARD_UNSUPPORTED, "agents[%zu].profile: steer is not for it: %s",
+                           index, reason);
+}
+
+/* Fills in what waited for the world. */
+static bool complete(yard_job *job, const yard_steer_world *world, size_t index, yard_agent *agent)
+{
+    if (!find_profile(job, index, agent) ||
+        !yard_job_find_area(job, "agents", index, agent->area_name, &agent->area))
+        return false;
     if (agent->radius < 0)
-        agent->radius = yard_steer_default_radius(nav);
+        agent->radius = yard_steer_default_radius(world, agent);
     if (agent->within < 0)
         agent->within = agent->radius;
+    if (agent->area && !agent->is_hold_given) {
+        const yard_nav_rules rules = {.profile = agent->profile ? agent->profile : job->profile};
+        agent->holds = yard_area_state_for(agent->area, &rules) == YARD_AREA_BLOCKS;
+    }
+    return true;
 }
 
 static bool steer_all(yard_job *job, yard_searcher *searcher)
@@ -125,7 +153,7 @@ static bool steer_all(yard_job *job, yard_searcher *searcher)
     const yard_steer_world found = {job->site->cache, job->world.snapshot, job->profile, job->nav};
     const yard_steer_world *world =
         job->world.snapshot ? &found : NULL; /* a typed call may name none */
-    const char *reason = yard_steer_why_unsupported(job->nav);
+    const char *reason = yard_steer_why_unsupported(job->nav ? job->profile : NULL);
     if (reason)
         return yard_job_refuse(job, YARD_UNSUPPORTED,
                                "op: steer is not for this world and profile: %s", reason);
@@ -133,18 +161,20 @@ static bool steer_all(yard_job *job, yard_searcher *searcher)
     if (zone)
         return yard_job_refuse(job, YARD_BAD_REQUEST, "zones[%td].area: \"%s\" has no area \"%s\"",
                                zone - query->zones, job->world_name.text, zone->area);
-    for (size_t i = 0; i < query->agent_count; i++) {
-        yard_agent *agent = (yard_agent *)&query->agents[i]; /* the job's own */
-        complete(agent, job->nav);
-        if (!yard_job_find_area(job, "agents", i, agent->area_name, &agent->area))
+    for (size_t i = 0; i < query->agent_count; i++)
+        if (!complete(job, world, i, (yard_agent *)&query->agents[i])) /* the job's own */
             return false;
-    }
     if (query->agent_count == 0)
         return true;
     asked->results = calloc(query->agent_count, sizeof *asked->results);
     yard_status status = asked->results
                              ? yard_steer(world, job->site->fields, searcher, query, asked->results)
                              : YARD_ERR_NOMEM;
+    if (status == YARD_ERR_TOO_LARGE && yard_steer_has_too_many_classes(world, query))
+        return yard_job_refuse(job, YARD_TOO_LARGE,
+                               "agents: they have more than %d pairs of a profile and a rounded "
+                               "radius; use fewer profiles or radii",
+                               YARD_MAX_AGENT_CLASSES);
     if (status == YARD_ERR_TOO_LARGE)
         return yard_job_refuse(job, YARD_TOO_LARGE,
                                "agents: their targets that are out of sight lie in more than %d "

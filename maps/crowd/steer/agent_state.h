@@ -12,6 +12,7 @@ typedef struct {
     double max_speed; /* 0 if it cannot move, as when it holds */
     uint32_t index;   /* in the query */
     int16_t floor;    /* under its centre; -1 if the world lacks it */
+    uint8_t kind;     /* in a world */
     bool avoids;
 } yard_agent_state;
 

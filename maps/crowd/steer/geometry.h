@@ -25,6 +25,12 @@ static inline yard_point yard_steer_local(const yard_nav_grid *nav, yard_absolut
     return yard_point_raised(nav, yard_point_from_above(nav, point), point.floor);
 }
 
+/* A local point as seen from above, which is on floor 0. `nav` is NULL on open ground. */
+static inline yard_point yard_level_point(const yard_nav_grid *nav, yard_point point)
+{
+    return nav ? yard_point_on_floor(nav, point, 0) : point;
+}
+
 /* It holds every cell that has a part within `reach` of the point. */
 static inline yard_rect yard_cells_within(yard_grid layout, yard_point point, double reach)
 {

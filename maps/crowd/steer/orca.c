@@ -154,11 +154,12 @@ static void add_neighbours(constraints *all, const yard_crowd *crowd, size_t num
     for (size_t i = 0; i < count; i++) {
         const yard_agent_state *other = &crowd->states[neighbours[i]];
         yard_separation apart = yard_separation_of(agent, other);
-        all->soft[i] = orca_plane(agent, other, apart, per_horizon);
+        /* A route goes round those that cannot move, and looking ahead would turn it off that. */
+        if (other->max_speed > 0 || !yard_agent_has_goal(&query->agents[agent->index]))
+            all->soft[all->soft_count++] = orca_plane(agent, other, apart, per_horizon);
         if (sees_enough)
             keep_apart(all, apart, query->time_step);
     }
-    all->soft_count = count;
     if (!sees_enough)
         keep_apart_from_all(all, crowd, number);
 }
@@ -202,13 +203,14 @@ static bool begin(constraints *all, yard_crowd *crowd, const yard_agent_state *a
     all->push = (yard_point){0, 0};
     if (!crowd->nav)
         return true;
-    if (!yard_agent_is_on_free_cell(crowd->nav, agent))
+    const yard_nav_grid *nav = yard_agent_grid(crowd, agent);
+    if (!yard_agent_is_on_free_cell(nav, agent))
         return true; /* it is on its way out of a wall */
     double step = crowd->query->time_step;
     double horizon = yard_fmax(crowd->query->wall_horizon, step);
     if (agent->max_speed * horizon > YARD_MAX_STRIDE)
         horizon = YARD_MAX_STRIDE / agent->max_speed;
-    if (!yard_walls_find(walls, crowd->nav->walls, yard_agent_local(crowd->nav, agent),
+    if (!yard_walls_find(walls, nav->walls, yard_agent_local(nav, agent),
                          agent->radius + agent->max_speed * horizon))
         return false;
     for (size_t i = 0; i < walls->count; i++) {

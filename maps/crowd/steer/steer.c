@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "maps/crowd/steer/orca.h"
-#include "maps/query/path/path.h"
 #include "maps/query/searcher.h"
 
 yard_nav_spec yard_steer_nav(const yard_steer_query *query, const yard_feature *profile)
@@ -11,27 +10,33 @@ yard_nav_spec yard_steer_nav(const yard_steer_query *query, const yard_feature *
     bool has_targets = false;
     for (size_t i = 0; !has_targets && i < query->agent_count; i++)
         has_targets = yard_agent_has_goal(&query->agents[i]);
-    yard_nav_spec spec = has_targets ? yard_path_nav(YARD_MODE_FAST) : (yard_nav_spec){0};
-    spec.profile = profile;
-    /* No disc fits between two walls that touch, so its routes must not lead there. */
-    if (profile->traits.profile.diagonal == YARD_DIAGONAL_ALWAYS)
-        spec.variant = YARD_AS_A_DISC;
-    return spec;
+    return yard_disc_nav(profile, has_targets ? YARD_NAV_HIERARCHY : YARD_NAV_GRID_ONLY);
 }
 
-const char *yard_steer_why_unsupported(const yard_nav_data *data)
+const char *yard_steer_why_unsupported(const yard_feature *profile)
 {
-    return data && data->grid->shape.size > 1 && data->grid->shape.radius == 0
+    return profile && profile->traits.profile.size > 1 && !profile->traits.profile.radius_millionths
                ? "its size is over 1; give it a radius instead"
                : NULL;
 }
 
-double yard_steer_default_radius(const yard_nav_data *data)
+double yard_steer_default_radius(const yard_steer_world *world, const yard_agent *agent)
 {
-    if (data && data->grid->shape.radius > 0)
-        return data->grid->shape.radius;
+    const yard_feature *profile = agent->profile || !world ? agent->profile : world->profile;
+    if (profile && profile->traits.profile.radius_millionths)
+        return profile->traits.profile.radius_millionths / 1e6;
     /* A little less than fits through a gap of one cell. */
-    return data && yard_nav_is_hex(data->grid) ? 0.25 : 0.4;
+    return world && yard_nav_is_hex(world->nav->grid) ? 0.25 : 0.4;
+}
+
+bool yard_steer_has_too_many_classes(const yard_steer_world *world, const yard_steer_query *query)
+{
+    yard_agent_classes classes = {0};
+    uint8_t number;
+    for (size_t i = 0; world && i < query->agent_count; i++)
+        if (!yard_classes_add(&classes, world, &query->agents[i], &number))
+            return true;
+    return false;
 }
 
 const yard_zone *yard_steer_unknown_zone(const yard_steer_world *world,
@@ -43,10 +48,13 @@ const yard_zone *yard_steer_unknown_zone(const yard_steer_world *world,
     return NULL;
 }
 
-static void fill_states(const yard_nav_grid *nav, const yard_steer_query *query,
-                        yard_agent_state *states)
+static yard_status fill_states(yard_crowd *crowd)
 {
+    const yard_nav_grid *nav = crowd->nav;
+    const yard_steer_query *query = crowd->query;
+    yard_agent_state *states = crowd->states;
     double top_speed = nav ? YARD_MAX_STRIDE / query->time_step : INFINITY;
+    bool has_goals = false;
     for (uint32_t i = 0; i < query->agent_count; i++) {
         const yard_agent *agent = &query->agents[i];
         states[i] = (yard_agent_state){
@@ -61,7 +69,13 @@ static void fill_states(const yard_nav_grid *nav, const yard_steer_query *query,
                                    ? agent->position.floor
                                    : -1),
             .avoids = true};
+        has_goals |= yard_agent_has_goal(agent);
+        crowd->may_have_immobile |= agent->holds || agent->max_speed == 0;
+        if (nav && !yard_classes_add(&crowd->classes, crowd->world, agent, &states[i].kind))
+            return YARD_ERR_TOO_LARGE;
     }
+    crowd->may_have_immobile &= has_goals;
+    return yard_classes_open(&crowd->classes, crowd->world, crowd->stop);
 }
 
 static yard_absolute_point next_position(const yard_crowd *crowd, const yard_agent_state *state,
@@ -93,31 +107,6 @@ static yard_status choose_velocities(yard_crowd *crowd)
     return YARD_OK;
 }
 
-/* Of the agents with no route, marks those that the profile's own diagonal rule gives a path. */
-static yard_status mark_those_with_paths(const yard_crowd *crowd, yard_searcher *searcher)
-{
-    const yard_steer_world *world = crowd->world;
-    const yard_nav_spec spec = {.profile = world->profile, .stop = crowd->stop};
-    yard_nav_data *own = NULL;
-    yard_status status = YARD_OK;
-    for (size_t i = 0; status < YARD_STOPPED && i < crowd->query->agent_count; i++) {
-        if (crowd->results[i].status != YARD_ANSWER_UNREACHABLE)
-            continue;
-        status = own ? YARD_OK : yard_nav_open(world->cache, world->snapshot, spec, &own);
-        if (status != YARD_OK)
-            return status;
-        const yard_agent *agent = &crowd->query->agents[i];
-        yard_absolute_cell from = yard_cell_with(crowd->nav, agent->position);
-        const yard_goal goal = yard_agent_goal(crowd->nav, agent);
-        status = agent->area ? yard_path_exists(own, searcher, from, &goal)
-                             : yard_nav_reach(own, from, goal.to);
-        if (status == YARD_OK)
-            crowd->results[i].status = YARD_ANSWER_NEEDS_PATH;
-    }
-    yard_nav_close(own);
-    return status < YARD_STOPPED ? YARD_OK : status;
-}
-
 yard_status yard_steer(const yard_steer_world *world, yard_field_cache *fields,
                        yard_searcher *searcher, const yard_steer_query *query,
                        yard_steering *results)
@@ -130,12 +119,13 @@ yard_status yard_steer(const yard_steer_world *world, yard_field_cache *fields,
                         results, .states = malloc(query->agent_count * sizeof *crowd.states)};
     if (!crowd.states)
         return YARD_ERR_NOMEM;
-    fill_states(nav, query, crowd.states);
-    yard_status status = yard_crowd_apply_zones(&crowd);
+    crowd.fields = fields;
+    crowd.searcher = searcher;
+    yard_status status = fill_states(&crowd);
     if (status == YARD_OK)
-        status = yard_crowd_find_preferred(&crowd, fields, searcher);
-    if (status == YARD_OK && nav && nav->rules.variant == YARD_AS_A_DISC)
-        status = mark_those_with_paths(&crowd, searcher);
+        status = yard_crowd_apply_zones(&crowd);
+    if (status == YARD_OK)
+        status = yard_crowd_find_preferred(&crowd);
     if (status == YARD_OK)
         status = yard_crowd_find_neighbours(&crowd);
     if (status == YARD_OK)
@@ -146,6 +136,10 @@ yard_status yard_steer(const yard_steer_world *world, yard_field_cache *fields,
     free(crowd.neighbours);
     free(crowd.neighbour_counts);
     yard_walls_clear(&crowd.walls);
+    yard_classes_close(&crowd.classes);
+    free(crowd.zone_cells);
+    free(crowd.kept_routes.of_agents.items);
+    free(crowd.kept_routes.points.items);
     free(crowd.states);
     return status;
 }

@@ -8,6 +8,7 @@ enum {
     YARD_MAX_NEIGHBOURS = 64,
     YARD_MAX_ZONES = 256,
     YARD_MAX_ROUTED_TARGETS = 4096, /* areas, and cells with a target that is out of sight */
+    YARD_MAX_AGENT_CLASSES = 64,    /* as classes.h has them */
     YARD_MAX_AGENT_RADIUS = 16,
     YARD_MAX_AGENT_SPEED = 10000, /* also of each coordinate of a velocity */
     YARD_MAX_STEER_SECONDS = 60,
@@ -24,7 +25,7 @@ typedef struct {
     yard_point preferred_velocity; /* unless it has a target */
     yard_absolute_point target;    /* it has arrived when its centre is `within` this */
     bool has_target;
-    bool holds; /* once it has arrived it cannot move */
+    bool holds, is_hold_given; /* once it has arrived it cannot move */
     double within, radius, max_speed;
     /* In place of a target, one of the snapshot's areas; or both are NULL. */
     const yard_feature *area;

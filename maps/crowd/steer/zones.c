@@ -1,6 +1,8 @@
 /* Zones: where agents are thinner, or do not avoid each other. */
 #include "maps/crowd/steer/crowd.h"
 
+#include <stdlib.h>
+
 #include "maps/search/floor_distance.h"
 
 /* An agent regains its size over this many of its radii, so that it does not burst into its
@@ -82,6 +84,17 @@ static void meet_mask(void *context, const yard_mask *mask, yard_cell corner)
                 meet_cells(near, yard_rect_of((yard_cell){x, y}));
 }
 
+bool yard_find_way_into(const yard_nav_grid *nav, const yard_feature *area, yard_point point,
+                        double reach, yard_point *middle)
+{
+    probe near = {area, nav->layout, point, yard_plane_cell(nav->layout, point), .distance = reach};
+    near.window = yard_rect_overlap(area->traits.box, yard_cells_within(nav->layout, point, reach));
+    if (!yard_rect_empty(near.window))
+        yard_overlay_each(nav->layers->overlay, nav->world, near.window, meet_mask, &near);
+    *middle = near.middle;
+    return !near.is_inside && near.distance < reach;
+}
+
 /* For an agent on another floor than the zone, whose point is nearest to it as seen from above. */
 static bool is_across_ramp(const yard_nav_grid *nav, const yard_agent_state *agent,
                            const probe *near)
@@ -129,28 +142,78 @@ static void apply_zone(const yard_nav_grid *nav, const yard_zone *zone, const ya
     agent->avoids &= zone->avoids || !near.is_inside;
 }
 
+static yard_zone_cells cells_of(const yard_crowd *crowd, const yard_zone *zone)
+{
+    const yard_nav_grid *nav = crowd->nav;
+    if (zone->area) {
+        const yard_feature *area = yard_zone_area(crowd->world, zone->area);
+        return (yard_zone_cells){area, area->traits.box};
+    }
+    if (zone->floor >= (nav ? nav->floors.count : 1))
+        return (yard_zone_cells){0};
+    yard_rect box = zone->rect;
+    if (nav)
+        box = (yard_rect){box.x - nav->bounds.x, box.y - nav->bounds.y, box.width, box.height};
+    if (nav && nav->floors.count > 1)
+        box = yard_rect_raised(nav->floors, yard_rect_overlap(box, yard_nav_floor_cells(nav, 0)),
+                               zone->floor);
+    return (yard_zone_cells){NULL, box};
+}
+
+static bool counts_for(yard_zone_cells cells, const yard_feature *profile)
+{
+    return !yard_rect_empty(cells.box) &&
+           (!cells.area || yard_feature_acts_on(cells.area, profile));
+}
+
+static void apply_zones(const yard_crowd *crowd, const yard_feature *profile, double full_radius,
+                        yard_agent_state *agent)
+{
+    enum { ZONE_NS = 40 };
+    yard_meter_only(crowd->stop, crowd->query->zone_count * ZONE_NS);
+    for (size_t i = 0; i < crowd->query->zone_count; i++) {
+        const yard_zone_cells cells = crowd->zone_cells[i];
+        if (counts_for(cells, profile))
+            apply_zone(crowd->nav, &crowd->query->zones[i], cells.area, cells.box, full_radius,
+                       agent);
+    }
+}
+
 yard_status yard_crowd_apply_zones(yard_crowd *crowd)
 {
-    const yard_steer_world *world = crowd->world;
     const yard_steer_query *query = crowd->query;
-    const yard_nav_grid *nav = crowd->nav;
-    for (size_t number = 0; number < query->zone_count; number++) {
-        const yard_zone *zone = &query->zones[number];
-        const yard_feature *area = zone->area ? yard_zone_area(world, zone->area) : NULL;
-        if (area ? !yard_feature_acts_on(area, world->profile)
-                 : zone->floor >= (nav ? nav->floors.count : 1))
-            continue;
-        yard_rect box = area ? area->traits.box : zone->rect;
-        if (nav && !area)
-            box = (yard_rect){box.x - nav->bounds.x, box.y - nav->bounds.y, box.width, box.height};
-        if (nav && !area && nav->floors.count > 1)
-            box = yard_rect_raised(
-                nav->floors, yard_rect_overlap(box, yard_nav_floor_cells(nav, 0)), zone->floor);
-        for (size_t i = 0; !yard_rect_empty(box) && i < query->agent_count; i++) {
-            if (yard_crowd_stops(crowd, i))
-                return YARD_STOPPED;
-            apply_zone(nav, zone, area, box, query->agents[i].radius, &crowd->states[i]);
-        }
+    if (query->zone_count == 0)
+        return YARD_OK;
+    crowd->zone_cells = calloc(query->zone_count, sizeof *crowd->zone_cells);
+    if (!crowd->zone_cells)
+        return YARD_ERR_NOMEM;
+    for (size_t i = 0; i < query->zone_count; i++)
+        crowd->zone_cells[i] = cells_of(crowd, &query->zones[i]);
+    for (size_t i = 0; i < query->agent_count; i++) {
+        yard_agent_state *state = &crowd->states[i];
+        if (yard_crowd_stops(crowd, i))
+            return YARD_STOPPED;
+        apply_zones(crowd, crowd->classes.items[state->kind].profile, state->radius, state);
     }
     return YARD_OK;
+}
+
+double yard_zones_radius_at(const yard_crowd *crowd, const yard_feature *profile, double radius,
+                            yard_point point)
+{
+    yard_agent_state agent = {.position = yard_level_point(crowd->nav, point),
+                              .radius = radius,
+                              .floor =
+                                  (int16_t)(crowd->nav ? yard_point_floor(crowd->nav, point) : 0)};
+    apply_zones(crowd, profile, radius, &agent);
+    return agent.radius;
+}
+
+double yard_zones_min_scale(const yard_crowd *crowd, const yard_feature *profile)
+{
+    double min = 1;
+    for (size_t i = 0; i < crowd->query->zone_count; i++)
+        if (counts_for(crowd->zone_cells[i], profile))
+            min = yard_fmin(min, crowd->query->zones[i].radius_scale);
+    return min;
 }

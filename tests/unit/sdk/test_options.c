@@ -99,12 +99,13 @@ static const twin groups[] = {
 static const twin crowds[] = {
     {"{'agents':[{'at':[2,2],'to_area':'a'}]}",
      .crowd = {AGENTS(AGENT(.at = {2, 2})), .to_areas = (const char *[]){"a"}}},
-    {"{'agents':[{'at':[2,2],'wish':[1,0]},{'at':[2.9,2],'to':[3,2],'hold':true,'profile':'default'"
-     "}]}",
+    {"{'agents':[{'at':[2,2],'wish':[1,0]},{'at':[2.9,2],'to':[3,2],'hold':true},{'at':[28.5,38.5],"
+     "'to':[33.5,38.5],'profile':'ram'}]}",
      .crowd = {AGENTS(AGENT({2, 2}, .aim = {1, 0}),
-                      AGENT({2.9, 2}, .aim = {3, 2}, .has_target = true)),
-               .holds = (const bool[]){false, true},
-               .profiles = (const char *[]){NULL, "default"}}},
+                      AGENT({2.9, 2}, .aim = {3, 2}, .has_target = true),
+                      AGENT({28.5, 38.5}, .aim = {33.5, 38.5}, .has_target = true)),
+               .holds = (const bool[]){false, true, false},
+               .profiles = (const char *[]){NULL, NULL, "ram"}}},
     {"{" MEETING_JSON "}", .crowd = {MEETING}},
     {"{" MEETING_JSON ",'radius':0.3,'max_speed':2,'within':3,'neighbours':1,'wall_horizon':3}",
      .crowd = {MEETING, .radius = 0.3, .max_speed = 2, .within = 3, .neighbours = 1,

@@ -1,0 +1,267 @@
+#include "maps/crowd/steer/settle.h"
+
+#include <stdlib.h>
+
+#include "maps/crowd/steer/slots.h"
+
+enum {
+    MAX_EXPANSIONS = 4096, /* on the way to a slot */
+    MAX_SHUT_SLOTS = 4,    /* after so many with no way in, their layer is given up */
+    SLOT_NS = 4,
+};
+
+/* In radii from a destination: where agents are first sent to slots, and where they wait. */
+static const double near_radii = 20;
+static const double waiting_radii = 3.5;
+
+/* Below this share of its top speed, an agent is standing. */
+static const double standing = 1e-4;
+
+typedef struct {
+    yard_traveller *traveller;
+    const yard_feature *profile;
+    double distance; /* to the nearest slot that is open */
+    bool is_candidate;
+} member;
+
+typedef struct {
+    member *members;
+    size_t count, first_slot, end_slot;
+    yard_extent extent; /* within which its members are sent to slots */
+} group;
+
+typedef struct {
+    yard_travel *travel;
+    YARD_ARRAY(member) members;
+    YARD_ARRAY(group) groups; /* those that have slots */
+    YARD_ARRAY(double) radii;
+    yard_slot_list slots;
+} settling;
+
+static int compare_groups(const member *a, const member *b)
+{
+    const yard_traveller *first = a->traveller;
+    const yard_traveller *second = b->traveller;
+    if (a->profile != b->profile)
+        return strcmp(a->profile->name, b->profile->name);
+    const int order = yard_destination_compare(&first->destination, &second->destination);
+    /* Each class has its own places in an area. */
+    return order || !first->destination.area ? order : first->kind - second->kind;
+}
+
+static int compare_agents(const member *a, const member *b)
+{
+    return (a->traveller->agent > b->traveller->agent) -
+           (a->traveller->agent < b->traveller->agent);
+}
+
+static int by_group(const void *first, const void *second)
+{
+    const member *a = first;
+    const member *b = second;
+    int order = compare_groups(a, b);
+    order = order ? order
+                  : (a->traveller->radius < b->traveller->radius) -
+                        (a->traveller->radius > b->traveller->radius);
+    return order ? order : compare_agents(a, b);
+}
+
+/* Those that are already inside come first, since they cannot wait. */
+static int by_claim(const void *first, const void *second)
+{
+    const member *a = first;
+    const member *b = second;
+    int order = b->traveller->is_there - a->traveller->is_there;
+    order = order ? order : (a->distance > b->distance) - (a->distance < b->distance);
+    return order ? order : compare_agents(a, b);
+}
+
+static yard_agent_state *state_of(const settling *work, const member *one)
+{
+    return &work->travel->crowd->states[one->traveller->agent];
+}
+
+static void arrive(const settling *work, yard_traveller *traveller)
+{
+    yard_arrive(work->travel->crowd, traveller->agent);
+    traveller->is_done = true;
+}
+
+/* The nearest open slot of a member's size in a layer, or NULL; with no layer, any slot at all. */
+static yard_slot *find_slot(const settling *work, const group *all, member *one,
+                            const uint32_t *layer)
+{
+    const yard_crowd *crowd = work->travel->crowd;
+    yard_slot *nearest = NULL;
+    double min = INFINITY;
+    yard_meter_only(crowd->stop, (all->end_slot - all->first_slot) * SLOT_NS);
+    for (size_t i = all->first_slot; i < all->end_slot; i++) {
+        yard_slot *slot = &work->slots.items[i];
+        if (layer &&
+            (slot->layer != *layer || slot->is_taken || slot->radius != one->traveller->radius))
+            continue;
+        const yard_point way = yard_point_minus(yard_level_point(crowd->nav, slot->point),
+                                                state_of(work, one)->position);
+        if (yard_dot(way, way) < min) {
+            min = yard_dot(way, way);
+            nearest = slot;
+        }
+    }
+    one->distance = sqrt(min);
+    return nearest;
+}
+
+/* Plans a group's slots if any member may need one, and lets those that are in place hold. */
+static yard_status plan_group(settling *work, group all)
+{
+    yard_travel *travel = work->travel;
+    const yard_traveller *widest = all.members[0].traveller;
+    const yard_free_space space = yard_travel_space(travel, widest->agent);
+    all.extent = yard_destination_extent(&space, &widest->destination);
+    all.extent.radius += near_radii * widest->radius;
+    if (!YARD_RESERVE(work->radii, all.count))
+        return YARD_ERR_NOMEM;
+    bool has_candidates = false;
+    for (size_t i = 0; i < all.count; i++) {
+        member *one = &all.members[i];
+        const yard_agent_state *state = state_of(work, one);
+        work->radii.items[i] = one->traveller->radius;
+        if (one->traveller->is_there && yard_length(state->velocity) <= standing * state->max_speed)
+            arrive(work, one->traveller);
+        one->is_candidate = !one->traveller->is_done &&
+                            yard_distance(state->position, all.extent.centre) < all.extent.radius;
+        has_candidates |= one->is_candidate;
+    }
+    all.first_slot = work->slots.count;
+    yard_status status = has_candidates && widest->destination.area
+                             ? yard_destination_aim(&space, &widest->destination, &travel->guide)
+                             : YARD_OK;
+    if (status == YARD_OK && has_candidates)
+        status = yard_slots_plan(&space, &widest->destination, &travel->guide, work->radii.items,
+                                 all.count, &work->slots);
+    all.end_slot = work->slots.count;
+    for (member *one = all.members; status == YARD_OK && one < all.members + all.count; one++) {
+        if (one->traveller->is_there && !one->traveller->is_done &&
+            (!find_slot(work, &all, one, NULL) ||
+             one->distance <= YARD_SLOT_TOLERANCE * one->traveller->radius))
+            arrive(work, one->traveller);
+        one->is_candidate &= !one->traveller->is_done;
+    }
+    return status == YARD_OK && all.end_slot > all.first_slot && !YARD_PUSH(work->groups, all)
+               ? YARD_ERR_NOMEM
+               : status;
+}
+
+static yard_status plan_groups(settling *work)
+{
+    const yard_crowd *crowd = work->travel->crowd;
+    for (size_t i = 0; i < work->travel->travellers.count; i++) {
+        yard_traveller *next = &work->travel->travellers.items[i];
+        const yard_feature *profile = crowd->nav ? crowd->classes.items[next->kind].profile : NULL;
+        if (!next->is_done && crowd->query->agents[next->agent].holds &&
+            crowd->states[next->agent].max_speed > 0 &&
+            !YARD_PUSH(work->members, (member){next, .profile = profile}))
+            return YARD_ERR_NOMEM;
+    }
+    member *members = work->members.items;
+    if (work->members.count > 0)
+        qsort(members, work->members.count, sizeof *members, by_group);
+    yard_status status = YARD_OK;
+    for (size_t first = 0, end = 0; status == YARD_OK && first < work->members.count; first = end) {
+        while (end < work->members.count && compare_groups(&members[first], &members[end]) == 0)
+            end++;
+        status = plan_group(work, (group){members + first, .count = end - first});
+    }
+    return status;
+}
+
+/* Sets *outcome, and if there is a way sends the member along it. */
+static yard_status send_to(const settling *work, const group *all, member *one,
+                           const yard_slot *slot, yard_route_outcome *outcome)
+{
+    yard_travel *travel = work->travel;
+    const uint32_t agent = one->traveller->agent;
+    const yard_free_space space = yard_travel_space(travel, agent);
+    const yard_destination destination = {
+        .target = slot->point, .reach = YARD_SLOT_TOLERANCE * slot->radius, .nearest = slot->point};
+    /* A way that led out of the extent would lose it the slot. */
+    const yard_route_query query = {&destination, .max_expansions = MAX_EXPANSIONS,
+                                    .centre = all->extent.centre,
+                                    .radius = all->extent.radius - 2 * slot->radius};
+    yard_route route = {YARD_ROUTE_FOUND, {slot->point}, 1, .is_whole = true};
+    yard_status status = yard_space_open_routes(&space);
+    if (status == YARD_OK && !yard_can_go_straight(&space, state_of(work, one), &destination))
+        status = yard_route_find(&travel->search, &space,
+                                 yard_space_position(&space, state_of(work, one)), &query, &route);
+    else
+        route.is_straight = true;
+    *outcome = route.outcome;
+    one->traveller->is_done = route.outcome == YARD_ROUTE_FOUND;
+    return status == YARD_OK && one->traveller->is_done ? yard_follow_route(travel, agent, &route)
+                                                        : status;
+}
+
+/* The nearest pairs go first, so that an agent keeps its slot as it nears it. Once any is on its
+ * way in, only those that cannot wait are sent to a layer further out. */
+static yard_status fill_layer(const settling *work, group *all, uint32_t layer, bool *has_claims)
+{
+    const bool others_wait = *has_claims;
+    for (member *one = all->members; one < all->members + all->count; one++)
+        if (one->is_candidate)
+            find_slot(work, all, one, &layer);
+    qsort(all->members, all->count, sizeof *all->members, by_claim);
+    size_t shut = 0;
+    for (member *one = all->members; one < all->members + all->count; one++) {
+        yard_slot *slot;
+        while (shut < MAX_SHUT_SLOTS && one->is_candidate &&
+               (one->traveller->is_there || !others_wait) &&
+               (slot = find_slot(work, all, one, &layer))) {
+            yard_route_outcome outcome;
+            const yard_status status = send_to(work, all, one, slot, &outcome);
+            if (status != YARD_OK)
+                return status;
+            shut += outcome == YARD_ROUTE_SHUT_OUT;
+            slot->is_taken = outcome == YARD_ROUTE_FOUND || outcome == YARD_ROUTE_SHUT_OUT;
+            one->is_candidate = outcome == YARD_ROUTE_SHUT_OUT;
+            *has_claims |= outcome == YARD_ROUTE_FOUND;
+        }
+    }
+    return yard_stop_asked(work->travel->crowd->stop) ? YARD_STOPPED : YARD_OK;
+}
+
+static yard_status fill_slots(const settling *work, group *all)
+{
+    for (size_t i = all->first_slot; i < all->end_slot; i++) {
+        yard_slot *slot = &work->slots.items[i];
+        slot->is_taken = yard_immobile_is_near(&work->travel->immobile, slot->point, slot->radius);
+    }
+    bool has_claims = false;
+    yard_status status = YARD_OK;
+    for (uint32_t layer = work->slots.items[all->end_slot - 1].layer + 1;
+         status == YARD_OK && layer-- > 0;)
+        status = fill_layer(work, all, layer, &has_claims);
+    for (member *one = all->members; one < all->members + all->count; one++) {
+        yard_traveller *traveller = one->traveller;
+        if (traveller->is_there && !traveller->is_done)
+            arrive(work, traveller);
+        else if (one->is_candidate && has_claims && find_slot(work, all, one, NULL))
+            traveller->is_done = one->distance < waiting_radii * traveller->radius;
+    }
+    return status;
+}
+
+yard_status yard_travel_settle(yard_travel *travel)
+{
+    settling work = {.travel = travel};
+    yard_status status = plan_groups(&work);
+    if (status == YARD_OK && work.members.count > 0 &&
+        !yard_immobile_find(&travel->immobile, travel->crowd))
+        status = yard_failure(travel->crowd->stop);
+    for (size_t i = 0; status == YARD_OK && i < work.groups.count; i++)
+        status = fill_slots(&work, &work.groups.items[i]);
+    free(work.members.items);
+    free(work.groups.items);
+    free(work.radii.items);
+    free(work.slots.items);
+    return status;
+}

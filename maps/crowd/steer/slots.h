@@ -1,0 +1,34 @@
+/* Slots: places to stand that pack a destination. Agents that each stopped where they first came
+ * into it would fill three quarters of its rim, and wall off the rest. Slots lie in layers from the
+ * rim inwards, as many as their agents need, and the widest agents have the outermost. They depend
+ * on nothing that changes as agents arrive. */
+#pragma once
+#include "maps/crowd/steer/destination.h"
+
+typedef struct {
+    yard_point point; /* local, on its floor */
+    double radius;
+    uint32_t layer; /* 0 on the rim */
+    bool is_taken;
+} yard_slot;
+
+typedef YARD_ARRAY(yard_slot) yard_slot_list;
+
+/* An agent is on its slot within this share of its radius. */
+#define YARD_SLOT_TOLERANCE 0.01
+
+/* A circle that holds a destination, as seen from above. */
+typedef struct {
+    yard_point centre;
+    double radius;
+} yard_extent;
+
+yard_extent yard_destination_extent(const yard_free_space *space,
+                                    const yard_destination *destination);
+
+/* Appends slots for agents with these radii, which are in descending order; or none if the rim has
+ * room to spare for them all. The space has only agents that never move. For an area the guide is
+ * aimed at it. */
+YARD_MUST_USE yard_status yard_slots_plan(const yard_free_space *fixed,
+                                          const yard_destination *destination, yard_guide *guide,
+                                          const double *radii, size_t count, yard_slot_list *slots);
