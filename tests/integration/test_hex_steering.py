@@ -201,7 +201,8 @@ def test_an_agent_goes_to_an_area(client, grid, blocks, radius):
     agent = {"at": field.plane.centre((3, 3)), "to_area": "camp", "radius": radius}
     field.walk([agent])
     gap = min(math.dist(agent["at"], field.plane.centre(c)) for c in World.rect(9, 7, 3, 3))
-    assert gap < (radius + 1.6 if blocks else radius + 0.6)
+    # It stops anywhere in a hex from which its disc overlaps one that touches the area.
+    assert gap < (radius + 2.2 if blocks else radius + 0.6)
 
 
 def assert_clear(floors, at, there):
