@@ -2,7 +2,7 @@
 
 #include "maps/nav/collider.h"
 
-enum { MAX_BENDS_DEEP = 3, MAX_LIMITS = 48, SWEEP_NS = 200, CELL_NS = 16 };
+enum { MAX_LIMITS = 48, SWEEP_NS = 200, CELL_NS = 16 };
 
 /* An agent that slides along a wall may be this far into it. */
 static const double rounding = 1e-5;
@@ -165,27 +165,31 @@ bool yard_space_retract(yard_free_space *space, yard_point *point, double max_sh
     return false;
 }
 
+/* Halves a line that has no room, with its middle retracted. */
 static bool can_bend(yard_free_space *space, yard_segment line, double radius, double overlap,
-                     int depth, yard_point *bend)
+                     int depth, yard_bends *bends)
 {
-    *bend = line.to;
-    if (yard_space_can_sweep(space, line, radius, overlap))
+    if (yard_space_can_sweep(space, line, radius, overlap)) {
+        bends->points[bends->count++] = line.to;
         return true;
+    }
     const yard_point half = yard_point_times(yard_space_offset(space, line.from, line.to), 0.5);
     yard_point middle = yard_space_moved(space, line.from, half);
-    yard_point later;
     return depth > 0 && yard_space_retract(space, &middle, yard_length(half)) &&
-           can_bend(space, (yard_segment){line.from, middle}, radius, overlap, depth - 1, bend) &&
-           can_bend(space, (yard_segment){middle, line.to}, radius, 0, depth - 1, &later);
+           can_bend(space, (yard_segment){line.from, middle}, radius, overlap, depth - 1, bends) &&
+           can_bend(space, (yard_segment){middle, line.to}, radius, 0, depth - 1, bends);
 }
 
 bool yard_space_can_pass(yard_free_space *space, yard_segment line, double overlap,
-                         yard_point *bend)
+                         yard_bends *bends)
 {
     /* It grows far more slowly than it moves, so the thinner end decides. */
     const double radius =
         yard_fmin(yard_space_radius_at(space, line.from), yard_space_radius_at(space, line.to));
-    return can_bend(space, line, radius, overlap, MAX_BENDS_DEEP, bend);
+    yard_bends unused;
+    bends = bends ? bends : &unused;
+    bends->count = 0;
+    return can_bend(space, line, radius, overlap, YARD_BEND_DEPTH, bends);
 }
 
 static void keep_if_nearer(const limits *all, yard_point wish, yard_point move, yard_point *best)

@@ -27,10 +27,18 @@ double yard_space_radius_at(const yard_free_space *space, yard_point point);
 bool yard_space_can_sweep(const yard_free_space *space, yard_segment line, double radius,
                           double overlap);
 
-/* The same for the agent and a short line, which may bend round what it grazes. *bend is set to the
- * end of its first straight part. */
+enum { YARD_BEND_DEPTH = 3 };
+
+/* The ends of the straight parts of a way, in order. */
+typedef struct {
+    yard_point points[1 << YARD_BEND_DEPTH];
+    size_t count;
+} yard_bends;
+
+/* The same for the agent and a short line, which may bend round what it grazes. If so it sets
+ * *bends, unless that is NULL. */
 bool yard_space_can_pass(yard_free_space *space, yard_segment line, double overlap,
-                         yard_point *bend);
+                         yard_bends *bends);
 
 /* Whether the agent has room at a point. */
 bool yard_space_holds(const yard_free_space *space, yard_point point);

@@ -202,12 +202,7 @@ static bool has_edge(yard_lattice *lattice, uint32_t from, uint32_t to)
     for (size_t i = 0; b->has_edges && i < b->edge_count; i++)
         if (lattice->edges.items[b->first_edge + i].to == from)
             return true;
-    /* The same way round whichever end asks, or the answer could depend on other agents. */
-    const bool is_forwards =
-        a->point.y < b->point.y || (a->point.y == b->point.y && a->point.x < b->point.x);
-    const yard_segment line = {(is_forwards ? a : b)->point, (is_forwards ? b : a)->point};
-    yard_point bend;
-    return !b->has_edges && yard_space_can_pass(space, line, 0, &bend);
+    return !b->has_edges && yard_space_can_pass(space, (yard_segment){a->point, b->point}, 0, NULL);
 }
 
 void yard_lattice_connect(yard_lattice *lattice, uint32_t node)

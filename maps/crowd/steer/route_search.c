@@ -71,10 +71,9 @@ static bool can_finish(const search *work, yard_point point, double overlap, yar
     if (yard_destination_holds(space, destination, point))
         return true;
     *end = yard_destination_entry(space, destination, point);
-    yard_point bend;
     return (yard_space_holds(space, *end) || yard_space_retract(space, end, space->scale / 4)) &&
            yard_destination_holds(space, destination, *end) &&
-           yard_space_can_pass(space, (yard_segment){point, *end}, overlap, &bend);
+           yard_space_can_pass(space, (yard_segment){point, *end}, overlap, NULL);
 }
 
 /* The links that leave a cell or, backwards, enter it. */
@@ -416,10 +415,9 @@ static void find_starts(search *work)
         for (uint32_t number = spans[i].first; number < spans[i].end; number++) {
             const yard_lattice_node *node = node_at(work, number);
             const yard_segment line = {work->start, node->point};
-            yard_point bend;
             if (yard_space_distance(space, line.from, line.to) <=
                     space->scale * (node->is_fine ? 1 : max_access) &&
-                yard_space_can_pass(space, line, work->route->overlap, &bend))
+                yard_space_can_pass(space, line, work->route->overlap, NULL))
                 add_start(work, number);
         }
     }

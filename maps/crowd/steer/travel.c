@@ -66,15 +66,33 @@ bool yard_can_go_straight(const yard_free_space *space, const yard_agent_state *
     return yard_space_can_sweep(space, line, space->radius, 0);
 }
 
+/* Sets *aim to the furthest point of a short way that the agent can go straight to, if any. */
+static bool aim_along(yard_free_space *space, yard_point from, double overlap, yard_segment way,
+                      bool is_from_agent, yard_point *aim)
+{
+    const double radius =
+        yard_fmin(yard_space_radius_at(space, way.from), yard_space_radius_at(space, way.to));
+    yard_bends bends;
+    if (!yard_space_can_pass(space, way, is_from_agent ? overlap : 0, &bends))
+        return false;
+    for (size_t i = bends.count; i-- > 0;) {
+        *aim = bends.points[i];
+        if (yard_space_can_sweep(space, (yard_segment){from, *aim}, radius, overlap))
+            return true;
+    }
+    return false;
+}
+
 /* The furthest of a route's points that the agent has room to go straight to, or nearly. */
 static yard_point choose_aim(yard_free_space *space, const yard_agent_state *state,
                              const yard_route *route)
 {
     const double on_point = 0.05 * space->radius;
+    const yard_point *points = route->points;
     const yard_point from = yard_space_position(space, state);
     const uint32_t highest_cost = cost_under(space, from);
     for (size_t i = route->count - 1; i > 0; i -= 1 + i / 4) {
-        const yard_segment line = {from, route->points[i]};
+        const yard_segment line = {from, points[i]};
         const double radius = yard_fmax(state->radius, yard_space_radius_at(space, line.to));
         /* Only a short way is allowed for getting out of a wall. */
         const double overlap = i <= 2 ? route->overlap : 0;
@@ -82,17 +100,16 @@ static yard_point choose_aim(yard_free_space *space, const yard_agent_state *sta
             is_cheap(space, line, highest_cost))
             return line.to;
     }
-    yard_point bend;
+    yard_point aim;
     if (route->count > 1) {
-        if (yard_space_can_pass(space, (yard_segment){from, route->points[1]}, route->overlap,
-                                &bend))
-            return bend;
-        if (route->starts_on_grid || yard_space_distance(space, from, route->points[0]) < on_point)
-            return route->points[1];
+        if (aim_along(space, from, route->overlap, (yard_segment){points[0], points[1]}, false, &aim))
+            return aim;
+        if (route->starts_on_grid || yard_space_distance(space, from, points[0]) < on_point)
+            return points[1];
     }
-    return yard_space_can_pass(space, (yard_segment){from, route->points[0]}, route->overlap, &bend)
-               ? bend
-               : route->points[0];
+    return aim_along(space, from, route->overlap, (yard_segment){from, points[0]}, true, &aim)
+               ? aim
+               : points[0];
 }
 
 yard_status yard_follow_route(yard_travel *travel, uint32_t agent, const yard_route *route)
