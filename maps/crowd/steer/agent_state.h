@@ -14,7 +14,11 @@ typedef struct {
     int16_t floor;    /* under its centre; -1 if the world lacks it */
     uint8_t kind;     /* in a world */
     bool avoids;
+    bool is_settling; /* it is on its way to a slot, so must not seem to stand (settle.h) */
 } yard_agent_state;
+
+/* Below this share of its top speed, an agent is standing. */
+#define YARD_STANDING 1e-3
 
 /* Like fmin and fmax, for numbers that are not NaN, but in one instruction. */
 static inline double yard_fmin(double a, double b)

@@ -236,6 +236,19 @@ static yard_point kept_off(const yard_walls *walls, yard_point velocity, double 
     return velocity;
 }
 
+/* A velocity that is barely more than standing, in a direction that the hard planes allow. */
+static yard_point creep(const constraints *all, yard_point preferred)
+{
+    const double speed = 10 * YARD_STANDING * all->max_speed;
+    yard_point wish = yard_point_times(yard_unit(preferred), speed);
+    yard_point velocity = {0, 0};
+    for (int turn = 0; turn < 4 && yard_length(velocity) < speed / 5; turn++) {
+        solve(all->hard, all->hard_count, speed, wish, &velocity);
+        wish = yard_point_turned(wish);
+    }
+    return velocity;
+}
+
 bool yard_orca_velocity(yard_crowd *crowd, size_t number, yard_point *velocity)
 {
     const yard_agent_state *agent = &crowd->states[number];
@@ -245,6 +258,8 @@ bool yard_orca_velocity(yard_crowd *crowd, size_t number, yard_point *velocity)
     if (number < crowd->avoider_count)
         add_neighbours(&all, crowd, number);
     *velocity = choose(&all, yard_point_plus(keep_right(&all, agent->preferred), all.push, 1));
+    if (agent->is_settling && yard_length(*velocity) < 2 * YARD_STANDING * agent->max_speed)
+        *velocity = creep(&all, agent->preferred);
     if (agent->max_speed > 0)
         *velocity = kept_off(&crowd->walls, *velocity, crowd->query->time_step);
     return true;

@@ -14,9 +14,6 @@ enum {
 static const double near_radii = 20;
 static const double waiting_radii = 3.5;
 
-/* Below this share of its top speed, an agent is standing. */
-static const double standing = 1e-4;
-
 typedef struct {
     yard_traveller *traveller;
     const yard_feature *profile;
@@ -126,7 +123,8 @@ static yard_status plan_group(settling *work, group all)
         member *one = &all.members[i];
         const yard_agent_state *state = state_of(work, one);
         work->radii.items[i] = one->traveller->radius;
-        if (one->traveller->is_there && yard_length(state->velocity) <= standing * state->max_speed)
+        if (one->traveller->is_there &&
+            yard_length(state->velocity) <= YARD_STANDING * state->max_speed)
             arrive(work, one->traveller);
         one->is_candidate = !one->traveller->is_done &&
                             yard_distance(state->position, all.extent.centre) < all.extent.radius;
@@ -196,7 +194,7 @@ static yard_status send_to(const settling *work, const group *all, member *one,
     else
         route.is_straight = true;
     *outcome = route.outcome;
-    one->traveller->is_done = route.outcome == YARD_ROUTE_FOUND;
+    one->traveller->is_done = state_of(work, one)->is_settling = route.outcome == YARD_ROUTE_FOUND;
     return status == YARD_OK && one->traveller->is_done ? yard_follow_route(travel, agent, &route)
                                                         : status;
 }

@@ -102,7 +102,8 @@ static yard_point choose_aim(yard_free_space *space, const yard_agent_state *sta
     }
     yard_point aim;
     if (route->count > 1) {
-        if (aim_along(space, from, route->overlap, (yard_segment){points[0], points[1]}, false, &aim))
+        if (aim_along(space, from, route->overlap, (yard_segment){points[0], points[1]}, false,
+                      &aim))
             return aim;
         if (route->starts_on_grid || yard_space_distance(space, from, points[0]) < on_point)
             return points[1];
