@@ -193,3 +193,15 @@ def test_no_damage_makes_the_client_crash(game, form, server, open_library):  # 
             for seconds in 0, 2, math.inf:
                 impostor.library.call("march", 0, seconds)
                 impostor.library.call("lead", seconds, 0.1)
+
+
+@pytest.mark.parametrize("heights", [False, True])
+@pytest.mark.parametrize("floors", [1, 2])
+def test_a_march_of_no_length_is_whole(game, client, floors, heights):  # noqa: F811
+    client.create("w", floors=floors, heights=heights)
+    here, outside = ([2.5, 0, 1.5], [-9, 0, 1]) if heights else ([2.5, 1.5], [-9, 1])
+    for starts, goal in ([], here), ([here], outside), ([outside], here), ([here], here):
+        body = {"units": [{"at": at} for at in starts], "to": goal, **WORLD}
+        assert len(game.ok(body, op="formation", world="w")["answers"]) == len(starts)
+        game.call("lead", 0, 0.1)
+    assert game.call("march", 0, 1)["position"] == [2.5, 1.5]

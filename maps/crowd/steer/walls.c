@@ -55,6 +55,12 @@ static bool add_barrier(yard_walls *walls, const yard_nav_grid *nav, yard_point 
            add_wall(walls, point, from, (yard_cell){from.x + !step.x, from.y + !step.y});
 }
 
+/* They are numbered clockwise, and round again. */
+static yard_plane_side side_of(const yard_nav_grid *nav, yard_cell cell, unsigned number)
+{
+    return yard_plane_side_of(nav->layout, cell, number % yard_plane_side_count(nav->layout));
+}
+
 /* As seen from above. */
 static yard_point hex_centre_from(const yard_nav_grid *nav, yard_point point, yard_cell cell)
 {
@@ -68,7 +74,7 @@ static bool add_hex_barriers(yard_walls *walls, const yard_nav_grid *nav, yard_p
 {
     const yard_point centre = hex_centre_from(nav, point, cell);
     for (unsigned number = 0; number < YARD_HEX_SIDES; number++) {
-        const yard_plane_side side = yard_plane_side_of(nav->layout, cell, number);
+        const yard_plane_side side = side_of(nav, cell, number);
         if (yard_dot(centre, side.normal) < -0.5 || yard_step_cost_sum(nav, cell, side.direction))
             continue;
         const yard_segment edge = yard_plane_edge(nav->layout, centre, side);
@@ -82,14 +88,12 @@ static bool add_hex_barriers(yard_walls *walls, const yard_nav_grid *nav, yard_p
 /* Whether the two hexes beyond a corner can be stepped to, but have no step between them. */
 static bool ramp_ends_at(const yard_nav_grid *nav, yard_cell cell, unsigned side)
 {
-    const unsigned first = yard_plane_side_of(nav->layout, cell, side).direction;
-    const unsigned second =
-        yard_plane_side_of(nav->layout, cell, (side + 1) % YARD_HEX_SIDES).direction;
+    const unsigned first = side_of(nav, cell, side).direction;
+    const unsigned second = side_of(nav, cell, side + 1).direction;
     if (!yard_step_cost_sum(nav, cell, first) || !yard_step_cost_sum(nav, cell, second))
         return false;
     const yard_cell from = yard_nav_neighbour(nav, cell, first);
-    const unsigned across =
-        yard_plane_side_of(nav->layout, from, (side + 2) % YARD_HEX_SIDES).direction;
+    const unsigned across = side_of(nav, from, side + 2).direction;
     return !yard_step_cost_sum(nav, from, across) ||
            !yard_cell_equal(yard_nav_neighbour(nav, from, across),
                             yard_nav_neighbour(nav, cell, second));
@@ -104,9 +108,8 @@ static bool add_ramp_ends(yard_walls *walls, const yard_nav_grid *nav, yard_poin
         if (!ramp_ends_at(nav, cell, number))
             continue;
         /* It is the middle of the three centres. */
-        const yard_point both = yard_point_plus(
-            yard_plane_side_of(nav->layout, cell, number).normal,
-            yard_plane_side_of(nav->layout, cell, (number + 1) % YARD_HEX_SIDES).normal, 1);
+        const yard_point both = yard_point_plus(side_of(nav, cell, number).normal,
+                                                side_of(nav, cell, number + 1).normal, 1);
         const yard_point corner = yard_point_plus(centre, both, 1.0 / 3);
         if (!add_if_near(walls, (yard_wall_side){corner, corner, corner}))
             return false;
