@@ -108,13 +108,12 @@ static bool is_across_ramp(const yard_nav_grid *nav, const yard_agent_state *age
                                                 inwards));
 }
 
-/* `box` is the zone's rectangle, or the one around its area. */
-static void apply_zone(const yard_nav_grid *nav, const yard_zone *zone, const yard_feature *area,
-                       yard_rect box, double full_radius, yard_agent_state *agent)
+/* Applies the part of a zone that is on one floor. */
+static void apply_zone(const yard_nav_grid *nav, const yard_zone *zone, yard_zone_cells cells,
+                       int32_t floor, double full_radius, yard_agent_state *agent)
 {
-    if (nav && !yard_layers_have_floor(nav->layers, agent->floor))
-        return;
-    const int32_t floor = nav ? yard_floor_of(nav->floors, (yard_cell){box.x, box.y}) : 0;
+    const yard_feature *area = cells.area;
+    const yard_rect box = cells.box;
     double fade = fading_radii * full_radius;
     probe near = {.area = area,
                   .layout = nav ? nav->layout : YARD_GRID_SQUARE,
@@ -166,16 +165,27 @@ static bool counts_for(yard_zone_cells cells, const yard_feature *profile)
            (!cells.area || yard_feature_acts_on(cells.area, profile));
 }
 
+static int32_t floor_of_row(const yard_nav_grid *nav, int32_t row)
+{
+    return nav ? yard_floor_of(nav->floors, (yard_cell){0, row}) : 0;
+}
+
 static void apply_zones(const yard_crowd *crowd, const yard_feature *profile, double full_radius,
                         yard_agent_state *agent)
 {
     enum { ZONE_NS = 40 };
+    const yard_nav_grid *nav = crowd->nav;
+    if (nav && !yard_layers_have_floor(nav->layers, agent->floor))
+        return;
     yard_meter_only(crowd->stop, crowd->query->zone_count * ZONE_NS);
     for (size_t i = 0; i < crowd->query->zone_count; i++) {
         const yard_zone_cells cells = crowd->zone_cells[i];
-        if (counts_for(cells, profile))
-            apply_zone(crowd->nav, &crowd->query->zones[i], cells.area, cells.box, full_radius,
-                       agent);
+        if (!counts_for(cells, profile))
+            continue;
+        const int32_t lowest = floor_of_row(nav, cells.box.y);
+        const int32_t highest = floor_of_row(nav, cells.box.y + cells.box.height - 1);
+        for (int32_t floor = lowest; floor <= highest; floor++)
+            apply_zone(nav, &crowd->query->zones[i], cells, floor, full_radius, agent);
     }
 }
 
