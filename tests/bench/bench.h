@@ -23,6 +23,7 @@ void bench_smooth(const char *path);
 void bench_styles(const char *path);
 void bench_walkers(const char *path);
 void bench_march(const char *path);
+void bench_march_match(const char *argument);
 void bench_march_scale(const char *path);
 void bench_match(const char *argument); /* a .scen file, and after a comma a seed */
 void bench_links(const char *path);

@@ -41,6 +41,8 @@ static const struct {
     {"coordinates", "FOLDER   smooth paths in world coordinates beside those in cells",
      bench_coordinates},
     {"march", "MAP       200 simulated units in formation beside plain following", bench_march},
+    {"march-match", "SCEN[,SEED]   two simulated armies that are steered in formation",
+     bench_march_match},
     {"march-scale", "SCEN   planning a formation of 1,000 units beside one of 100",
      bench_march_scale},
     {"any-angle", "FOLDER   queries and graph building, for files of lengths in the plane",

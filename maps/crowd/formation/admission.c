@@ -99,7 +99,7 @@ static void admit_size(yard_group *group, int32_t size, const yard_nearby *near)
         group->out->orders[unit].status = reaches ? YARD_ANSWER_OK : YARD_ANSWER_UNREACHABLE;
         if (reaches) {
             group->members[group->count++] =
-                (yard_member){unit, at, size, given->role, given->speed};
+                (yard_member){unit, at, size, given->role, .speed = given->speed};
             group->largest = size;
         }
     }

@@ -22,9 +22,14 @@ typedef struct {
     yard_stop stop;
 } assignment;
 
+/* Two sets of the same points are halved alike, in whatever order they are given. */
 static bool precedes(const item *a, const item *b)
 {
-    return a->key < b->key || (a->key == b->key && a->index < b->index);
+    if (a->key != b->key)
+        return a->key < b->key;
+    if (a->point.x != b->point.x)
+        return a->point.x < b->point.x;
+    return a->point.y != b->point.y ? a->point.y < b->point.y : a->index < b->index;
 }
 
 static void swap(item *a, item *b)

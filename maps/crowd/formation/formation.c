@@ -39,7 +39,10 @@ static yard_status assign_class(yard_group *group, size_t first, size_t count)
         orders[members[i].unit].speed = members[i].speed;
         if (group->is_near)
             continue;
-        from[i] = yard_place_point(places[i], group->arrival);
+        from[i] = members[i].is_past
+                      ? yard_point_minus(yard_centre_from_above(nav, members[i].at),
+                                         yard_centre_from_above(nav, group->goals[1]))
+                      : yard_place_point(places[i], group->arrival);
         orders[members[i].unit].lane = places[i].lane;
         orders[members[i].unit].behind = yard_rounded(places[i].back + group->depth / 2);
         orders[members[i].unit].lag = yard_rounded(places[i].lag);
@@ -50,6 +53,13 @@ static yard_status assign_class(yard_group *group, size_t first, size_t count)
     return status;
 }
 
+/* As a reply writes it, so that a request which gives it back has the same slots. */
+static yard_point as_facing(yard_point direction)
+{
+    return yard_point_rounded(fabs(yard_length(direction) - 1) < 1e-5 ? direction
+                                                                      : yard_unit(direction));
+}
+
 static yard_status give_orders(yard_group *group)
 {
     yard_ranks_lay_out(group);
@@ -57,7 +67,7 @@ static yard_status give_orders(yard_group *group)
     if (status != YARD_OK)
         return status;
     if (yard_length(group->request->facing) == 0)
-        group->out->facing = group->arrival;
+        group->out->facing = as_facing(group->arrival);
     status = yard_slots_place(group);
     for (size_t first = 0, count; status == YARD_OK && first < group->count; first += count) {
         const yard_member *members = group->members + first;
@@ -96,7 +106,7 @@ yard_status yard_formation_plan(yard_cache *cache, const yard_snapshot *world,
 {
     size_t count = request->unit_count;
     yard_point facing =
-        yard_length(request->facing) > 0 ? yard_unit(request->facing) : (yard_point){1, 0};
+        yard_length(request->facing) > 0 ? as_facing(request->facing) : (yard_point){1, 0};
     *out = (yard_formation){.orders = calloc(count + 1, sizeof *out->orders),
                             .unit_count = count,
                             .facing = facing,

@@ -15,6 +15,7 @@ typedef struct {
     yard_cell at;
     int32_t size, role;
     double speed;
+    bool is_past; /* it stands among the slots already, so goes straight to its own */
 } yard_member;
 
 /* A place in the ranks, from the middle of the formation. */
@@ -50,7 +51,7 @@ typedef struct {
     double slowest;      /* of the members' speeds, once they have slots */
 
     yard_point departure, arrival; /* directions of the route */
-    bool is_near;                  /* so near, over open ground, that units go straight to slots */
+    bool is_near;                  /* so near that units go straight to slots */
     uint32_t usual_cost;           /* of ground that is as good for a slot as any */
 } yard_group;
 
@@ -128,16 +129,12 @@ typedef struct {
 
 void yard_ground_add(yard_ground_crossed *ground, const yard_nav_grid *nav, yard_spot to);
 
-/* The `fast` path of a unit of this size, between places that a walk joins. */
-YARD_MUST_USE yard_status yard_own_path(yard_group *group, int32_t size, yard_cell from,
-                                        yard_cell to, yard_output output, yard_path *path);
-
-/* Whether a way between those places crosses ground that this path avoids: a kind that is dearer
- * than any on it, or so much more of a dear kind that the mean cost is over twice as high. */
-YARD_MUST_USE yard_status yard_compare_with_own_path(yard_group *group, int32_t size,
-                                                     yard_cell from, yard_cell to,
-                                                     const yard_ground_crossed *way,
-                                                     bool *is_dearer);
+/* Gives the waypoints of a unit's own `fast` path if another way between its ends crosses ground
+ * that it avoids: a kind that is dearer than any on it, or so much more of a dear kind that the
+ * mean cost is over twice as high. Otherwise *better has no points. */
+YARD_MUST_USE yard_status yard_find_better_path(yard_group *group, int32_t size, yard_cell from,
+                                                yard_cell to, const yard_ground_crossed *way,
+                                                yard_path *better);
 
 static inline yard_point yard_place_point(yard_place place, yard_point facing)
 {
@@ -176,7 +173,7 @@ YARD_MUST_USE yard_status yard_spine_find(yard_group *group, yard_spot_list *spi
 /* Sets the stages, the directions of departure and arrival, and the usual cost. */
 YARD_MUST_USE yard_status yard_corridor_find(yard_group *group);
 
-/* Sets the slots, and drops the members for which there is no room. */
+/* Sets the slots, drops the members for which there is no room, and marks those that are there. */
 YARD_MUST_USE yard_status yard_slots_place(yard_group *group);
 
 enum { YARD_MAX_MATCHED = 32 };

@@ -13,6 +13,7 @@ enum {
     FREE_DETOUR = 2,           /* steps */
     MAX_STEPS_ROUND_AREA = 32, /* that are searched beyond the ranks */
     PART_NS = 50,
+    LOOK_UP_NS = 5,
 };
 
 static const yard_cell no_slot = {-1, -1};
@@ -160,6 +161,38 @@ static yard_status place_size(site *at, int32_t size, int32_t steps, size_t min_
     return status;
 }
 
+static bool is_among_slots(const site *at, const yard_member *member)
+{
+    const yard_nav_grid *nav = at->group->navs[1]->grid;
+    const int32_t reach = at->group->request->gap + 1;
+    for (int32_t y = -reach; y < member->size + reach; y++) {
+        for (int32_t x = -reach; x < member->size + reach; x++) {
+            const yard_cell cell = {member->at.x + x, member->at.y + y};
+            const uint32_t key = yard_window_key(nav, at->window, cell);
+            if (key != YARD_OUTSIDE_WINDOW && yard_numbering_slot(&at->taken, key + 1)->key)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* On cramped ground the slots may lie far from the goal. A group that is asked for again when it is
+ * nearly in them must not march to the goal and back. */
+static yard_status mark_those_there(const site *at)
+{
+    yard_group *group = at->group;
+    size_t there = 0;
+    for (yard_member *member = group->members; member < group->members + group->count; member++) {
+        const size_t side = (size_t)(member->size + 2 * (group->request->gap + 1));
+        if (!yard_meter(group->stop, side * side * LOOK_UP_NS))
+            return YARD_STOPPED;
+        member->is_past = is_among_slots(at, member);
+        there += member->is_past;
+    }
+    group->is_near |= 2 * there > group->count;
+    return YARD_OK;
+}
+
 static void drop_the_unplaced(yard_group *group)
 {
     size_t kept = 0;
@@ -219,6 +252,8 @@ yard_status yard_slots_place(yard_group *group)
     for (int32_t size = group->largest; status == YARD_OK && size > 0; size--)
         if (has_size[size])
             status = place_size(&at, size, steps, SPARE_AREA * area);
+    if (status == YARD_OK)
+        status = mark_those_there(&at);
     yard_numbering_clear(&at.taken);
     drop_the_unplaced(group);
     restore_roles(group);

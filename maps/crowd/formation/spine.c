@@ -71,10 +71,11 @@ static yard_status drop_margin_if_dearer(yard_group *group, yard_cell start, yar
     yard_ground_crossed ground = {.end = spine->items[0]};
     for (size_t i = 1; i < spine->count; i++)
         yard_ground_add(&ground, nav, spine->items[i]);
-    bool is_dearer = false;
-    yard_status status = yard_compare_with_own_path(
-        group, group->largest, start, group->goals[group->largest], &ground, &is_dearer);
-    return status == YARD_OK && is_dearer ? follow_path(group, start, 0, spine) : status;
+    yard_path better;
+    yard_status status = yard_find_better_path(group, group->largest, start,
+                                               group->goals[group->largest], &ground, &better);
+    return status == YARD_OK && better.point_count > 0 ? follow_path(group, start, 0, spine)
+                                                       : status;
 }
 
 /* Rounds the bends a little, onto no more expensive ground, and evens out the spacing. */

@@ -20,16 +20,6 @@ static bool extend(mark_list *marks, yard_spot to)
            YARD_PUSH(*marks, (yard_formation_mark){to, last.distance + fmax(length, 0.5)});
 }
 
-static bool add_path(mark_list *marks, const yard_nav_grid *nav, yard_spot from,
-                     const yard_path *path, yard_spot to)
-{
-    bool ok = YARD_PUSH(*marks, (yard_formation_mark){from, 0});
-    for (size_t i = 0; ok && i < path->point_count; i++)
-        ok = yard_path_only_changes_floor(path, i) ||
-             extend(marks, yard_body_on_path(nav, path->plane_points[i]));
-    return ok && extend(marks, to);
-}
-
 static bool is_plain_walk(const yard_nav_grid *nav, yard_spot from, yard_spot to)
 {
     if (!yard_body_can_walk(nav, from, to, UINT32_MAX))
@@ -51,7 +41,13 @@ static yard_status add_way(const yard_group *group, int32_t size, yard_spot from
                                        .output = YARD_OUTPUT_SMOOTH};
         status = yard_path_find(group->navs[size], group->searcher, &query, &path);
     }
-    return status == YARD_OK && !add_path(marks, nav, from, &path, to) ? YARD_ERR_NOMEM : status;
+    if (status != YARD_OK)
+        return status;
+    bool ok = YARD_PUSH(*marks, (yard_formation_mark){from, 0});
+    for (size_t i = 0; ok && i < path.point_count; i++)
+        ok = yard_path_only_changes_floor(&path, i) ||
+             extend(marks, yard_body_on_path(nav, path.plane_points[i]));
+    return ok && extend(marks, to) ? YARD_OK : YARD_ERR_NOMEM;
 }
 
 /* A unit's start or slot, and its lane. */
@@ -143,7 +139,7 @@ static yard_status add_ways(const yard_group *group, const yard_member *member, 
     const yard_nav_grid *nav = group->navs[size]->grid;
     yard_spot start = yard_body_on(nav, member->at);
     yard_spot slot = orders->slot_centre = yard_body_on(nav, yard_nav_local(nav, orders->slot));
-    if (!group->is_near)
+    if (!group->is_near && !member->is_past)
         choose_stages(group, member, start, slot);
     const yard_formation_stage *first = &group->out->stages[orders->first_stage];
     yard_spot joins = orders->stage_count ? yard_stage_spot(group, first, orders->lane) : slot;
@@ -172,21 +168,19 @@ static yard_status keep_to_own_ground(yard_group *group, const yard_member *memb
     const yard_nav_grid *nav = group->navs[member->size]->grid;
     if (yard_nav_is_even(nav))
         return YARD_OK;
-    const yard_spot start = marks->items[orders->first_mark].at;
-    yard_ground_crossed ground = {.end = start};
+    yard_ground_crossed ground = {.end = marks->items[orders->first_mark].at};
     for (size_t i = 1; i < yard_track_length(orders); i++)
         yard_ground_add(&ground, nav, yard_track_mark_on_floor(group, orders, i).at);
     const yard_cell slot = yard_nav_local(nav, orders->slot);
-    bool is_dearer = false;
+    yard_path path;
     yard_status status =
-        yard_compare_with_own_path(group, member->size, member->at, slot, &ground, &is_dearer);
-    if (status != YARD_OK || !is_dearer)
+        yard_find_better_path(group, member->size, member->at, slot, &ground, &path);
+    if (status != YARD_OK || path.point_count == 0)
         return status;
-    yard_path path = {0};
-    status = yard_own_path(group, member->size, member->at, slot, YARD_OUTPUT_SMOOTH, &path);
-    marks->count = orders->first_mark;
-    if (status == YARD_OK && !add_path(marks, nav, start, &path, ground.end))
-        return YARD_ERR_NOMEM;
+    marks->count = orders->first_mark + 1;
+    for (size_t i = 0; i < path.point_count; i++)
+        if (!extend(marks, yard_body_on(nav, yard_nav_local(nav, path.points[i]))))
+            return YARD_ERR_NOMEM;
     orders->join_count = marks->count - orders->first_mark;
     orders->first_stage = orders->stage_count = orders->leave_count = 0;
     return status;
@@ -238,7 +232,7 @@ static double time_ways(yard_formation *formation, yard_formation_orders *orders
     return arrives;
 }
 
-/* Units that take no lane arrive with the last of the others. */
+/* Units that take no lane arrive with the last of the others, unless they would be in their way. */
 static void time_all_ways(yard_group *group)
 {
     yard_formation *formation = group->out;
@@ -250,8 +244,10 @@ static void time_all_ways(yard_group *group)
     }
     for (size_t i = 0; i < group->count; i++) {
         const yard_formation_orders *orders = &formation->orders[group->members[i].unit];
+        const bool is_ahead = group->members[i].is_past && !group->is_near;
         if (!orders->stage_count)
-            spread(&formation->marks[orders->first_mark], orders->join_count, 0, end);
+            spread(&formation->marks[orders->first_mark], orders->join_count, 0,
+                   is_ahead ? join_length(formation, orders) : end);
     }
 }
 

@@ -293,6 +293,48 @@ static void a_full_room_turns_the_rest_away(NO_STATE)
     destroy(&made);
 }
 
+static void a_group_that_is_in_its_slots_stays_there(NO_STATE)
+{
+    size_t stayed = 0;
+    for (uint64_t seed = 0; seed < 150; seed++) {
+        march made = simulated_march(&(rng){seed});
+        made.request.unit_count = MAX_UNITS;
+        plan(&made);
+        made.request.facing = made.formation.facing;
+        size_t kept = 0;
+        for (size_t i = 0; i < MAX_UNITS; i++) {
+            made.units[kept] = made.units[i];
+            made.units[kept].at = made.formation.orders[i].slot;
+            kept += made.formation.orders[i].status == YARD_ANSWER_OK;
+        }
+        /* The ground by which it came counts towards slots, and so do units that got none. */
+        bool is_alike = true;
+        for (size_t i = 0; i < grid_area(&made.map); i++)
+            is_alike &= made.map.terrain[i] <= 1;
+        for (size_t i = 0; i < MAX_UNITS; i++)
+            is_alike &= made.formation.orders[i].status != YARD_ANSWER_NO_ROOM;
+        made.request.unit_count = kept;
+        plan(&made);
+        for (size_t i = 0; is_alike && i < kept; i++, stayed++)
+            assert_true(cell_equal(made.formation.orders[i].slot, made.units[i].at));
+        for (size_t i = 0; is_alike && i < kept; i++)
+            assert_int_equal(made.formation.orders[i].stage_count, 0);
+        destroy(&made);
+    }
+    assert_true(stayed > 500);
+}
+
+static void a_group_that_is_in_its_ranks_does_not_halt(NO_STATE)
+{
+    march made = company();
+    plan(&made);
+    for (size_t i = 0; i < 36; i++)
+        assert_true(
+            yard_formation_position(&made.formation, i, yard_formation_distance(&made.formation, 3))
+                .x > made.units[i].at.x + 0.5 + 2);
+    destroy(&made);
+}
+
 static double min_squares(const yard_point *from, const yard_point *to, size_t count,
                           unsigned taken)
 {
@@ -327,6 +369,32 @@ static void assignment_is_the_best_of_all_orders(NO_STATE)
     }
 }
 
+/* Targets on a lattice, and sources near a stretched copy of it. The best pairing is then known. */
+static void a_large_assignment_is_nearly_the_best(NO_STATE)
+{
+    enum { SIDE = 31, COUNT = SIDE * SIDE, SHUFFLE = 400 };
+    rng random = {1};
+    yard_point from[COUNT];
+    yard_point to[COUNT];
+    size_t chosen[COUNT];
+    for (int32_t i = 0; i < COUNT; i++) {
+        const yard_cell cell = {i % SIDE, i / SIDE};
+        to[i * SHUFFLE % COUNT] = (yard_point){cell.x, cell.y};
+        /* The gradient of a convex function, which by Brenier's theorem is an optimal map. */
+        from[i] = (yard_point){2 * cell.x + cell.y / 2.0 + cell.x * cell.x / 30.0,
+                               cell.x / 2.0 + cell.y + rng_between(&random, 0, 9) / 1e3};
+    }
+    MUST(yard_assign(from, to, COUNT, (yard_stop){0}, chosen));
+    bool is_taken[COUNT] = {0};
+    double misses = 0;
+    for (size_t i = 0; i < COUNT; i++) {
+        assert_false(is_taken[chosen[i]]);
+        is_taken[chosen[i]] = true;
+        misses += yard_distance(to[chosen[i]], to[i * SHUFFLE % COUNT]);
+    }
+    assert_true(misses / COUNT < 1);
+}
+
 static bool count_down(void *checks_left)
 {
     return --*(int *)checks_left < 0;
@@ -352,6 +420,9 @@ int main(void)
         cmocka_unit_test(slots_keep_to_the_goals_side_of_a_wall),
         cmocka_unit_test(the_group_files_through_a_gate_and_forms_again),
         cmocka_unit_test(a_full_room_turns_the_rest_away),
+        cmocka_unit_test(a_group_that_is_in_its_slots_stays_there),
+        cmocka_unit_test(a_group_that_is_in_its_ranks_does_not_halt),
+        cmocka_unit_test(a_large_assignment_is_nearly_the_best),
         cmocka_unit_test(assignment_is_the_best_of_all_orders),
         cmocka_unit_test(planning_stops_at_any_check),
     };

@@ -1,5 +1,6 @@
 pathyard_unit_test(client Pathyard::client)
 pathyard_unit_test(engine Pathyard::engine yard_test_support)
+pathyard_unit_test(march Pathyard::engine yard_test_support)
 pathyard_unit_test(options Pathyard::engine yard_workers yard_test_support)
 
 pathyard_unit_test(determinism Pathyard::engine Threads::Threads)
