@@ -42,6 +42,7 @@ void bench_worlds(const char *seed);
 void bench_goals(const char *seed);
 void bench_uneven(const char *seed);
 void bench_contrast(const char *seeds); /* one, or FIRST-LAST */
+void bench_jams(const char *seeds);     /* likewise */
 void bench_contrast_speed(const char *side);
 void bench_scale(const char *largest_side);
 void bench_diff(const char *side);

@@ -115,6 +115,9 @@ YARD_MUST_USE yard_status yard_crowd_route_ahead(yard_crowd *crowd, const yard_a
 /* Reorders the states, and lists each avoider's nearest neighbours. */
 YARD_MUST_USE yard_status yard_crowd_find_neighbours(yard_crowd *crowd);
 
+/* Sets the preferred velocities of agents that have to get past each other in a narrow place. */
+YARD_MUST_USE yard_status yard_crowd_pass_in_narrows(yard_crowd *crowd);
+
 /* Turns the preferred velocities of agents that are in the way of an earlier one. */
 YARD_MUST_USE yard_status yard_crowd_give_way(yard_crowd *crowd);
 

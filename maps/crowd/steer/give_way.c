@@ -6,6 +6,9 @@
 
 #include <stdlib.h>
 
+#include "maps/base/heap.h"
+#include "maps/crowd/steer/room.h"
+
 /* An agent asks for no more room than this share of the distance to its target, or a tight
  * formation would never settle. */
 static const double room_per_distance = 0.2;
@@ -20,11 +23,16 @@ enum { ASKING_NS = 500 };
  * hardly limit the room. */
 enum { FAR_TARGET = 64 };
 
+/* In cells: how near a target is near, how far from walls an agent's edge is in the open, and how
+ * much wider than the agent a place must be not to be narrow. */
+enum { NEAR_TARGET = 12, OPEN_MARGIN = 3, NARROW_MARGIN = 2 };
+
 typedef struct {
     yard_crowd *crowd;
     uint8_t *marks;
     uint32_t *queue; /* of those that have been asked to move, and will ask others in turn */
     size_t queued;
+    uint32_t group; /* whose plan it clears the way for, or UINT32_MAX */
 } jam;
 
 /* It is going somewhere, or has to get clear of another. */
@@ -56,6 +64,14 @@ static bool make_room(yard_agent_state *agent, const yard_agent_state *asker, ya
     return true;
 }
 
+/* Whether an agent is just ahead of the asker. It then needs the asker's right of way even if it is
+ * going the same way, or one that comes against it would push it back into the asker. */
+static bool is_ahead(const yard_agent_state *asker, yard_point away)
+{
+    const double ahead = yard_dot(asker->preferred, away);
+    return ahead > 0 && ahead * ahead > 0.75 * yard_dot(asker->preferred, asker->preferred);
+}
+
 static void ask_neighbours(jam *search, uint32_t number, double max_room)
 {
     const yard_crowd *crowd = search->crowd;
@@ -73,7 +89,11 @@ static void ask_neighbours(jam *search, uint32_t number, double max_room)
         double gap = yard_fmax(apart.gap, 0);
         if (gap >= elbow_room)
             return;
-        if (make_room(other, asker, apart.towards, 1 - gap / elbow_room) && *mark == UNASKED) {
+        if (other->max_speed == 0 || (other->is_planned && other->group <= search->group))
+            continue;
+        const bool yields = make_room(other, asker, apart.towards, 1 - gap / elbow_room);
+        if (*mark == UNASKED && (yields || is_ahead(asker, apart.towards))) {
+            other->is_planned = false;
             *mark = ASKED;
             search->queue[search->queued++] = neighbours[i];
         }
@@ -93,6 +113,7 @@ static bool clear_way_for(jam *search, uint32_t number)
                           : INFINITY;
     search->queue[0] = number;
     search->queued = 1;
+    search->group = state->is_planned ? state->group : UINT32_MAX;
     for (size_t i = 0; i < search->queued; i++) {
         if (!yard_meter(search->crowd->stop, ASKING_NS))
             return false;
@@ -101,21 +122,63 @@ static bool clear_way_for(jam *search, uint32_t number)
     return true;
 }
 
+/* Agents of a lower rank ask first, and most have rank 0. In the open, one that is near its target
+ * can step aside and be back soon, so the nearer comes later. That would not do among walls, where
+ * being pushed back would win it the right of way. Last are those whose targets would plug a narrow
+ * place. False if memory ran out. */
+static bool find_rank(yard_crowd *crowd, const yard_agent_state *state, uint32_t *rank)
+{
+    if (state->to_go >= FAR_TARGET)
+        return true;
+    const yard_nav_grid *walls = crowd->nav ? yard_agent_grid(crowd, state)->walls : NULL;
+    if (state->to_go < NEAR_TARGET &&
+        !(walls && yard_may_be_near_wall(walls, yard_agent_local(walls, state),
+                                         state->radius + OPEN_MARGIN)))
+        *rank = 1 + (uint32_t)(NEAR_TARGET - state->to_go);
+    if (!walls || *rank > 0 || crowd->results[state->index].status != YARD_ANSWER_OK)
+        return true;
+    const yard_point target = yard_steer_local(walls, crowd->query->agents[state->index].target);
+    const double enough = 2 * state->radius + NARROW_MARGIN;
+    yard_room room = {enough, enough};
+    if (yard_may_be_near_wall(walls, target, enough / 2) &&
+        !yard_measure_room(&crowd->walls, walls, target, state->radius, &room))
+        return false;
+    *rank = room.width < enough ? NEAR_TARGET + 2 : 0;
+    return true;
+}
+
+static bool clear_way_if_unasked(jam *search, uint32_t number)
+{
+    return search->marks[number] != UNASKED || clear_way_for(search, number);
+}
+
 yard_status yard_crowd_give_way(yard_crowd *crowd)
 {
     size_t agents = crowd->query->agent_count;
-    jam search = {crowd, calloc(agents, 1), malloc(agents * sizeof(uint32_t)), 0};
+    jam search = {crowd, calloc(agents, 1), malloc(agents * sizeof(uint32_t)), .queued = 0};
     /* In the query's order: the number of a state plus 1, or 0. */
     uint32_t *askers = calloc(agents, sizeof *askers);
+    yard_heap later = {0}; /* by rank, and then in that order */
     bool ok = search.marks && search.queue && askers;
-    for (uint32_t i = 0; ok && i < crowd->avoider_count; i++)
-        if (needs_room(crowd, i))
-            askers[crowd->states[i].index] = i + 1;
+    for (uint32_t i = 0; ok && i < crowd->avoider_count; i++) {
+        const yard_agent_state *state = &crowd->states[i];
+        uint32_t rank = 0;
+        if (!needs_room(crowd, i))
+            continue;
+        ok = state->is_planned ? clear_way_if_unasked(&search, i) : find_rank(crowd, state, &rank);
+        if (rank == 0)
+            askers[state->index] = i + 1;
+        else
+            ok = yard_heap_push(&later, (yard_heap_item){rank, (uint64_t)state->index << 32 | i});
+    }
     for (size_t agent = 0; ok && agent < agents; agent++)
-        if (askers[agent] && search.marks[askers[agent] - 1] == UNASKED)
-            ok = clear_way_for(&search, askers[agent] - 1);
+        if (askers[agent])
+            ok = clear_way_if_unasked(&search, askers[agent] - 1);
+    while (ok && later.count > 0)
+        ok = clear_way_if_unasked(&search, (uint32_t)yard_heap_pop(&later).tie);
     free(search.marks);
     free(search.queue);
     free(askers);
+    free(later.items);
     return ok ? YARD_OK : yard_failure(crowd->stop);
 }

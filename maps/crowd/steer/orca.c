@@ -139,6 +139,25 @@ static void keep_apart_from_all(constraints *all, const yard_crowd *crowd, size_
         all->max_speed = yard_fmin(all->max_speed, gap / (2 * time_step));
 }
 
+/* A route goes round those that cannot move, and a plan round the rest of the group. Looking ahead
+ * would turn the agent off those. */
+static bool has_allowed_for(const yard_steer_query *query, const yard_agent_state *agent,
+                            const yard_agent_state *other)
+{
+    return other->max_speed > 0 ? agent->is_planned && agent->group == other->group
+                                : yard_agent_has_goal(&query->agents[agent->index]);
+}
+
+/* It stops at its target, so those beyond would only turn it aside. It still looks a little way
+ * ahead, as the target may be moving on. */
+static double horizon_of(const yard_agent_state *agent, double horizon)
+{
+    if (agent->to_go >= horizon * agent->max_speed ||
+        (agent->preferred.x == 0 && agent->preferred.y == 0))
+        return horizon;
+    return yard_fmax(agent->to_go / agent->max_speed, horizon / 4);
+}
+
 static void add_neighbours(constraints *all, const yard_crowd *crowd, size_t number)
 {
     const yard_steer_query *query = crowd->query;
@@ -150,12 +169,11 @@ static void add_neighbours(constraints *all, const yard_crowd *crowd, size_t num
                       ? query->range
                       : yard_separation_of(agent, &crowd->states[neighbours[count - 1]]).gap;
     bool sees_enough = seen >= 2 * query->time_step * all->max_speed;
-    double per_horizon = 1 / yard_fmax(query->horizon, query->time_step);
+    double per_horizon = 1 / yard_fmax(horizon_of(agent, query->horizon), query->time_step);
     for (size_t i = 0; i < count; i++) {
         const yard_agent_state *other = &crowd->states[neighbours[i]];
         yard_separation apart = yard_separation_of(agent, other);
-        /* A route goes round those that cannot move, and looking ahead would turn it off that. */
-        if (other->max_speed > 0 || !yard_agent_has_goal(&query->agents[agent->index]))
+        if (!has_allowed_for(query, agent, other))
             all->soft[all->soft_count++] = orca_plane(agent, other, apart, per_horizon);
         if (sees_enough)
             keep_apart(all, apart, query->time_step);
@@ -164,16 +182,20 @@ static void add_neighbours(constraints *all, const yard_crowd *crowd, size_t num
         keep_apart_from_all(all, crowd, number);
 }
 
-/* The more it is hindered, the more it bears right, which also sorts crowds into lanes. */
-static yard_point keep_right(const constraints *all, yard_point preferred)
+/* The more it is hindered, the more it bears right, which also sorts crowds into lanes. It does so
+ * less near its target, or it would circle that. */
+static yard_point keep_right(const constraints *all, const yard_agent_state *agent)
 {
+    const double fading_radii = 4;
+    const yard_point preferred = agent->preferred;
     double excess = 0;
     for (size_t i = 0; i < all->soft_count; i++)
         excess = yard_fmax(excess, violation(all->soft[i], preferred));
     double speed = yard_length(preferred);
     if (excess == 0 || speed == 0)
         return preferred;
-    double tangent = yard_fmin(excess / speed, 1);
+    double tangent =
+        yard_fmin(excess / speed, yard_fmin(agent->to_go / (fading_radii * agent->radius), 1));
     return yard_clamp_length(yard_point_plus(preferred, yard_point_turned(preferred), tangent),
                              speed);
 }
@@ -257,7 +279,7 @@ bool yard_orca_velocity(yard_crowd *crowd, size_t number, yard_point *velocity)
         return false;
     if (number < crowd->avoider_count)
         add_neighbours(&all, crowd, number);
-    *velocity = choose(&all, yard_point_plus(keep_right(&all, agent->preferred), all.push, 1));
+    *velocity = choose(&all, yard_point_plus(keep_right(&all, agent), all.push, 1));
     if (agent->is_settling && yard_length(*velocity) < 2 * YARD_STANDING * agent->max_speed)
         *velocity = creep(&all, agent->preferred);
     if (agent->max_speed > 0)

@@ -16,22 +16,41 @@ bool yard_crowd_keep_route(yard_crowd *crowd, uint32_t agent, const yard_point *
     return true;
 }
 
+/* Of the steps from a place that lead nearer to a line's end, that which keeps nearest to the line.
+ * False if there is none. */
+static bool step_along(const yard_nav_grid *nav, yard_segment level, yard_cell *place)
+{
+    const yard_cell from = *place;
+    const double left =
+        yard_distance(yard_point_on_floor(nav, yard_plane_centre(nav->layout, from), 0), level.to);
+    double least = INFINITY;
+    for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
+        if (!yard_step_cost_sum(nav, from, direction))
+            continue;
+        const yard_cell next = yard_nav_neighbour(nav, from, direction);
+        const yard_point centre = yard_point_on_floor(nav, yard_plane_centre(nav->layout, next), 0);
+        const double gap = yard_segment_gap(level, centre);
+        if (gap < least && yard_distance(centre, level.to) < left - YARD_POINT_ROUNDING) {
+            least = gap;
+            *place = next;
+        }
+    }
+    return isfinite(least);
+}
+
 /* Appends the places from the last one to that under a point, by the grid's steps. False if they
  * do not get there. */
 static bool extend(yard_route_ahead *ahead, yard_cell *places, size_t max, yard_point point)
 {
     const yard_nav_grid *nav = ahead->nav;
-    const yard_point from = yard_plane_centre(nav->layout, places[ahead->count - 1]);
-    const yard_point to = yard_plane_centre(
-        nav->layout,
-        yard_place_at(nav, yard_point_on_floor(nav, point, yard_point_floor(nav, from))));
-    yard_line_walk walk = yard_line_walk_begin(nav->layout, from, to);
-    for (unsigned direction = walk.direction; yard_line_walk_next(&walk);
-         direction = walk.direction) {
-        const yard_cell next = yard_nav_neighbour(nav, places[ahead->count - 1], direction);
-        if (ahead->count == max || !yard_nav_cost_anywhere(nav, next))
+    yard_cell place = places[ahead->count - 1];
+    const yard_cell end = yard_place_at(nav, yard_point_on_floor(nav, point, 0));
+    const yard_segment level = {yard_point_on_floor(nav, yard_plane_centre(nav->layout, place), 0),
+                                yard_plane_centre(nav->layout, end)};
+    while (!yard_cell_equal(yard_cell_on_floor(nav->floors, place, 0), end)) {
+        if (ahead->count == max || !step_along(nav, level, &place))
             return false;
-        places[ahead->count++] = next;
+        places[ahead->count++] = place;
     }
     return true;
 }
@@ -61,12 +80,29 @@ static yard_status find_again(yard_free_space *space, const yard_agent_state *st
     return status;
 }
 
+/* An agent with no goal is classed whatever its radius. This gives it the class that it would have
+ * with one. False if there is no room for that. */
+static bool class_by_size(yard_crowd *crowd, yard_agent_state *state)
+{
+    yard_agent sized = crowd->query->agents[state->index];
+    const yard_nav_grid *grid = yard_agent_grid(crowd, state);
+    sized.has_target = true;
+    if (!yard_classes_add(&crowd->classes, crowd->world, &sized, &state->kind))
+        return false;
+    if (!yard_agent_grid(crowd, state))
+        crowd->classes.items[state->kind].grid = grid;
+    return true;
+}
+
 yard_status yard_crowd_route_ahead(yard_crowd *crowd, const yard_agent_state *state,
                                    yard_cell *places, size_t max, yard_route_ahead *ahead)
 {
     const yard_immobile nobody = {0};
-    yard_free_space space = yard_free_space_of(crowd, &nobody, state);
     *ahead = (yard_route_ahead){.is_whole = true};
+    yard_agent_state sized = *state;
+    if (!class_by_size(crowd, &sized))
+        return YARD_OK;
+    yard_free_space space = yard_free_space_of(crowd, &nobody, &sized);
     yard_status status = yard_space_open_routes(&space);
     if (status != YARD_OK)
         return status;

@@ -68,7 +68,11 @@ static yard_status fill_states(yard_crowd *crowd)
                                : yard_layers_have_floor(nav->layers, agent->position.floor)
                                    ? agent->position.floor
                                    : -1),
-            .avoids = true};
+            .avoids = true,
+            .to_go = agent->has_target && agent->target.floor == agent->position.floor
+                         ? (float)yard_distance(yard_point_coordinates(agent->target),
+                                                yard_point_coordinates(agent->position))
+                         : INFINITY};
         has_goals |= yard_agent_has_goal(agent);
         crowd->may_have_immobile |= agent->holds || agent->max_speed == 0;
         if (nav && !yard_classes_add(&crowd->classes, crowd->world, agent, &states[i].kind))
@@ -128,6 +132,8 @@ yard_status yard_steer(const yard_steer_world *world, yard_field_cache *fields,
         status = yard_crowd_find_preferred(&crowd);
     if (status == YARD_OK)
         status = yard_crowd_find_neighbours(&crowd);
+    if (status == YARD_OK)
+        status = yard_crowd_pass_in_narrows(&crowd);
     if (status == YARD_OK)
         status = yard_crowd_give_way(&crowd);
     if (status == YARD_OK)
