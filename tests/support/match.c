@@ -150,6 +150,8 @@ static bool suits_building(const match *game, yard_absolute_cell site)
 {
     const yard_point middle = middle_of(site);
     bool suits = is_clear(&game->scene.map, around(site, BUILDING_SIDE / 2 + 2 * LANE));
+    for (size_t army = 0; army < 2; army++)
+        suits &= yard_distance(middle, game->goals[army]) > game->camp_radius + BUILDING_SIDE / 2.0;
     for (size_t i = 0; suits && i < game->scene.query.agent_count; i++) {
         const yard_agent *unit = &game->scene.agents[i];
         const double reach = 0.75 * BUILDING_SIDE + unit->radius;
