@@ -128,7 +128,8 @@ yard_status yard_assign(const yard_point *from, const yard_point *to, size_t cou
 {
     /* About 34° on, so that the cuts of one round cross those of the last few. */
     const yard_point turn = {0.8253, 0.5646};
-    const assignment all = {from, to, chosen, stop};
+    assignment all = {from, to, .stop = stop};
+    all.chosen = chosen;
     item *items = calloc(2 * count + 1, sizeof *items);
     if (!items)
         return YARD_ERR_NOMEM;

@@ -183,8 +183,8 @@ static yard_status mark_those_there(const site *at)
     yard_group *group = at->group;
     size_t there = 0;
     for (yard_member *member = group->members; member < group->members + group->count; member++) {
-        const size_t side = (size_t)(member->size + 2 * (group->request->gap + 1));
-        if (!yard_meter(group->stop, side * side * LOOK_UP_NS))
+        const int32_t side = member->size + 2 * (group->request->gap + 1);
+        if (!yard_meter(group->stop, (size_t)side * (size_t)side * LOOK_UP_NS))
             return YARD_STOPPED;
         member->is_past = is_among_slots(at, member);
         there += member->is_past;
