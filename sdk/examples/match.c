@@ -150,7 +150,8 @@ static void plan_march(match *game, int side)
     own->clock = 0;
 }
 
-/* Aims each unit at its place in the march. The clock runs slower while units lag. */
+/* Aims each unit at its place in the march. The clock runs slower while units lag. If some are
+ * still out of place well after the end, as when a slot has been built on, it plans again. */
 static void lead(match *game, int side)
 {
     army *own = &game->armies[side];
@@ -213,11 +214,9 @@ static void play(match *game)
         if (++game->tick > MAX_TICKS)
             fail("some units have not arrived");
         if (game->tick == BARRACKS_TICK) {
-            /* A plan knows only the world that it was made in. */
+            /* The plans can stay: steering leads units round what they did not foresee. */
             build(game, "barracks", barracks);
             report(game, "a barracks goes up");
-            plan_march(game, RED);
-            plan_march(game, BLUE);
         }
         for (int side = 0; side < ARMIES; side++)
             if (!game->armies[side].is_attacking)

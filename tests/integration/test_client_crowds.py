@@ -28,6 +28,20 @@ def fields_of(form):  # noqa: F811
     return {} if form == "cells" else WORLD
 
 
+def test_steering_has_velocities_radii_and_what_blocks_an_agent(game, client):  # noqa: F811
+    client.create("w", 12, 5, cell_size=4, changes=[wall(6, 0, 1, 2), wall(6, 3, 1, 2)])
+    agents = [{"at": [6, 6], "wish": [3, 1]}, {"at": [26, 10], "max_speed": 0}]
+    agents += [{"at": [18, 10], "to": [42, 10]}, {"at": [42, 18], "to": [42, 18]}]
+    zones = [{"rect": [0, 0, 8, 8], "radius_scale": 0.5}]
+    result = game.ok({"agents": agents, "zones": zones, **WORLD}, op="steer", world="w")
+    answers = result["answers"]
+    assert [answer["status"] for answer in answers] == [OK, OK, STUCK, ARRIVED]
+    assert [answer["blocked_by"] for answer in answers] == [NO_AGENT, NO_AGENT, 1, NO_AGENT]
+    assert [answer["radius"] for answer in answers] == [0.8, 0, 0, 0]
+    assert answers[0]["velocity"][0] > 2
+    assert [a["velocity"] for a in answers] == [r["velocity"] for r in result["json"]["results"]]
+
+
 def test_steering_gives_the_next_floor_or_height(game, form):  # noqa: F811
     speed = 1 if form == "cells" else 2
     agents = [{"at": spot(form, 2, 0, 0), "wish": [speed, 0], "max_speed": speed}]

@@ -37,9 +37,14 @@ def check_formations(replay, seconds):
 
 
 def check_siege(replay):
+    """A range counts from the body, in whole cells. Those that came first have not been pushed."""
     _, points, areas = replay.ticks[-1]
     for side, radius, point in zip(replay.sides, replay.radii, points):
-        assert side == 1 or distance_to(areas["tower"], point) <= WEAPON_RANGES[radius] + 0.5
+        assert side == 1 or distance_to(areas["tower"], point) - radius <= WEAPON_RANGES[radius]
+    for unit in range(30):
+        track = [points[unit] for _, points, _ in replay.ticks]
+        sure = WEAPON_RANGES[replay.radii[unit]] - 1.5
+        assert len({at for at in track[-50:] if distance_to(areas["tower"], at) < sure}) <= 1
 
 
 def test_every_unit_arrives_and_none_enters_a_wall(program, server, worker, folder):
