@@ -87,14 +87,22 @@ static bool is_in_single_file(const yard_crowd *crowd, const yard_roadmap *map, 
     return is_line;
 }
 
-/* How far from the centre of the last place of its route an agent may have arrived. */
+static yard_point first_goal(const yard_roadmap *map)
+{
+    const yard_roadmap_node *node = map->nodes;
+    while (!node->is_goal)
+        node++;
+    return node->centre;
+}
+
+/* How far from that an agent may have arrived. */
 static double leeway(const yard_crowd *crowd, const yard_roadmap *map)
 {
     const yard_agent *given = &crowd->query->agents[map->agent->index];
     if (!given->has_target)
         return given->area ? INFINITY : 0.5 - map->agent->radius;
-    return given->within + yard_distance(yard_point_from_above(map->nav, given->target),
-                                         map->nodes[map->route_count - 1].centre);
+    return given->within +
+           yard_distance(yard_point_from_above(map->nav, given->target), first_goal(map));
 }
 
 /* Two that cannot pass on their roadmaps may yet do so further off, or between the nodes. So only
@@ -103,9 +111,7 @@ static bool can_never_pass(const yard_crowd *crowd, const yard_roadmap *a, const
 {
     const bool both_go = crowd->query->agents[a->agent->index].has_target &&
                          crowd->query->agents[b->agent->index].has_target;
-    const double between = both_go ? yard_distance(a->nodes[a->route_count - 1].centre,
-                                                   b->nodes[b->route_count - 1].centre)
-                                   : 0;
+    const double between = both_go ? yard_distance(first_goal(a), first_goal(b)) : 0;
     return is_in_single_file(crowd, a, b->agent->radius) &&
            is_in_single_file(crowd, b, a->agent->radius) &&
            leeway(crowd, a) + leeway(crowd, b) < between + a->agent->radius + b->agent->radius;

@@ -189,6 +189,8 @@ static void mark_goals(yard_roadmap *map, const yard_crowd *crowd)
         map->nodes[i].is_goal =
             isfinite(least) ? distances[i] <= yard_fmax(given->within, least + YARD_POINT_ROUNDING)
                             : !goes || i == map->route_count - 1;
+    if (!map->ends && isinf(least))
+        yard_roadmap_leave_open(map);
 }
 
 void yard_roadmap_grow(yard_roadmap *map, const yard_crowd *crowd, const yard_fixed_agents *fixed,
@@ -202,10 +204,7 @@ void yard_roadmap_grow(yard_roadmap *map, const yard_crowd *crowd, const yard_fi
     spread_around(&grown, nearby);
     follow_corridors(&grown);
     map->is_complete &= !memchr(grown.is_expanded, false, map->count);
-    if (map->ends)
-        mark_goals(map, crowd);
-    else
-        yard_roadmap_leave_open(map);
+    mark_goals(map, crowd);
 }
 
 void yard_roadmap_leave_open(yard_roadmap *map)
