@@ -1,11 +1,14 @@
 /* Each unit's track: its own way from where it stands to its lane (the join), the lane, and its
  * own way from there to its slot (the leave). A way is straight if it can be, and otherwise a
- * smooth exact path. A unit takes no lane if that would lead it over ground that its own path
+ * shortest path. A unit takes no lane if that would lead it over ground that its own path
  * avoids. Ways are first measured in cells, and then stretched to fit the group's
  * distances. */
 #include "maps/crowd/formation/formation_internal.h"
 
 typedef YARD_ARRAY(yard_formation_mark) mark_list;
+
+/* In cells. Over uneven ground, the time to smooth a way grows as the square of its length. */
+enum { MAX_SMOOTHED = 24 };
 
 /* However quick a unit is, this share of its way to its lane counts as the group's distance. */
 static const double min_share = 0.125;
@@ -20,34 +23,42 @@ static bool extend(mark_list *marks, yard_spot to)
            YARD_PUSH(*marks, (yard_formation_mark){to, last.distance + fmax(length, 0.5)});
 }
 
-static bool is_plain_walk(const yard_nav_grid *nav, yard_spot from, yard_spot to)
+static bool add_path(mark_list *marks, const yard_nav_grid *nav, const yard_path *path)
 {
-    if (!yard_body_can_walk(nav, from, to, UINT32_MAX))
-        return false;
-    const yard_line line = yard_body_line(nav, from, to);
-    return line.highest_cost == line.cheapest;
+    bool ok = true;
+    for (size_t i = 0; ok && i < path->point_count; i++) {
+        if (!path->plane_points)
+            ok = extend(marks, yard_body_on(nav, yard_nav_local(nav, path->points[i])));
+        else if (!yard_path_only_changes_floor(path, i))
+            ok = extend(marks, yard_body_on_path(nav, path->plane_points[i]));
+    }
+    return ok;
 }
 
 static yard_status add_way(const yard_group *group, int32_t size, yard_spot from, yard_spot to,
                            mark_list *marks)
 {
     const yard_nav_grid *nav = group->navs[size]->grid;
+    const bool has_room = yard_body_can_walk(nav, from, to, UINT32_MAX);
+    const yard_line line = has_room ? yard_body_line(nav, from, to) : (yard_line){0};
+    const bool is_uneven = line.highest_cost > line.cheapest;
     yard_path path = {0};
-    yard_status status = YARD_OK;
-    if (!is_plain_walk(nav, from, to)) {
+    if (is_uneven || !has_room) {
+        const bool is_smoothed = !is_uneven || yard_distance(from.point, to.point) <= MAX_SMOOTHED;
         const yard_path_query query = {.from = yard_nav_absolute(nav, yard_body_place(nav, from)),
                                        .goal.to = yard_nav_absolute(nav, yard_body_place(nav, to)),
                                        .mode = YARD_MODE_EXACT,
-                                       .output = YARD_OUTPUT_SMOOTH};
-        status = yard_path_find(group->navs[size], group->searcher, &query, &path);
+                                       .output = is_smoothed ? YARD_OUTPUT_SMOOTH
+                                                             : YARD_OUTPUT_WAYPOINTS};
+        const yard_status status =
+            yard_path_find(group->navs[size], group->searcher, &query, &path);
+        if (status != YARD_OK)
+            return status;
     }
-    if (status != YARD_OK)
-        return status;
-    bool ok = YARD_PUSH(*marks, (yard_formation_mark){from, 0});
-    for (size_t i = 0; ok && i < path.point_count; i++)
-        ok = yard_path_only_changes_floor(&path, i) ||
-             extend(marks, yard_body_on_path(nav, path.plane_points[i]));
-    return ok && extend(marks, to) ? YARD_OK : YARD_ERR_NOMEM;
+    return YARD_PUSH(*marks, (yard_formation_mark){from, 0}) && add_path(marks, nav, &path) &&
+                   extend(marks, to)
+               ? YARD_OK
+               : YARD_ERR_NOMEM;
 }
 
 /* A unit's start or slot, and its lane. */
@@ -178,9 +189,8 @@ static yard_status keep_to_own_ground(yard_group *group, const yard_member *memb
     if (status != YARD_OK || path.point_count == 0)
         return status;
     marks->count = orders->first_mark + 1;
-    for (size_t i = 0; i < path.point_count; i++)
-        if (!extend(marks, yard_body_on(nav, yard_nav_local(nav, path.points[i]))))
-            return YARD_ERR_NOMEM;
+    if (!add_path(marks, nav, &path))
+        return YARD_ERR_NOMEM;
     orders->join_count = marks->count - orders->first_mark;
     orders->first_stage = orders->stage_count = orders->leave_count = 0;
     return status;
