@@ -12,7 +12,7 @@ enum {
 
 /* In radii from a destination: where agents are first sent to slots, and where they wait. */
 static const double near_radii = 20;
-static const double waiting_radii = 3.5;
+static const double waiting_radii = 9;
 
 typedef struct {
     yard_traveller *traveller;

@@ -1,0 +1,266 @@
+"""Where `steer` sends each agent, and what it tells it. The scenes are simulated.
+
+PATHYARD_SEEDS sets the number of worlds."""
+
+import json
+import math
+import os
+import pathlib
+import random
+
+import pytest
+from harness import wall
+from model import Grid, Unit, World
+from plane_model import Plane
+from test_floor_steering import bridge
+
+CASES = json.loads((pathlib.Path(__file__).parents[1] / "fixtures/crowds.json").read_text())
+SEEDS = range(int(os.environ.get("PATHYARD_SEEDS", 10)))
+GRIDS = ["square", "odd-r", "square", "even-q"]
+STEP = 0.25
+
+
+def steer(client, agents, **fields):
+    job = {"op": "steer", "world": "w", "agents": agents, "time_step": STEP, **fields}
+    return client.ok(job)["results"]
+
+
+def step(client, agents, **fields):
+    results = steer(client, agents, **fields)
+    for agent, result in zip(agents, results):
+        seconds = fields.get("time_step", STEP)
+        moved = [p + seconds * v for p, v in zip(agent["at"], result["velocity"])]
+        agent.update(at=result.get("next", moved), velocity=result["velocity"])
+    return results
+
+
+def walk(client, agents, steps=400, **fields):
+    """Steps until the first agent is no longer on its way. Gives its result and its track."""
+    track = [agents[0]["at"]]
+    for _ in range(steps):
+        result = step(client, agents, **fields)[0]
+        if result["status"] != "ok":
+            return result, track
+        track.append(agents[0]["at"])
+    pytest.fail(f"it never got there: {agents}")
+
+
+def guard(*at, **fields):
+    return {"at": at, "max_speed": 0, **fields}
+
+
+def two_doors(client, changes=()):
+    """A wall at x = 10, with a door at y = 2 and one of three cells from y = 16."""
+    walls = [wall(10, 0, 1, 2), wall(10, 3, 1, 13), wall(10, 19, 1, 1)]
+    client.create("w", 21, 20, changes=[*walls, *changes])
+    return {"at": [4.5, 2.5], "to": [16.5, 2.5]}
+
+
+def takes_far_door(client, agents, **fields):
+    result, track = walk(client, agents, **fields)
+    assert result["status"] == "arrived"
+    return max(at[1] for at in track) > 16
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+def test_small_scenes(client, case, order):
+    rows = case["rows"]
+    size = {"width": len(rows[0]), "height": len(rows)}
+    client.ok({"op": "world.create", "world": "w", **size}, bytes(c == "." for c in "".join(rows)))
+    agents = [dict(agent) for agent in case["agents"][::order]]
+    waiting = {i for i, agent in enumerate(agents) if "to" in agent}
+    for _ in range(600):
+        results = step(client, agents, time_step=0.1)
+        waiting -= {i for i, result in enumerate(results) if result["status"] == case["until"]}
+        if not waiting:
+            return
+    pytest.fail(f"{results}: {agents}")
+
+
+def test_each_agent_has_the_walls_and_costs_of_its_own_profile(client):
+    changes = [
+        {"do": "area", "name": "gate", "rect": [10, 2, 1, 1], "block": True, "except": ["key"]},
+        {"do": "area", "name": "moat", "rect": [7, 0, 2, 12], "penalty": 90, "only": ["dry"]},
+        {"do": "profile", "name": "warden", "tags": ["key"]},
+        {"do": "profile", "name": "cat", "tags": ["key", "dry"]},
+        {"do": "profile", "name": "ogre", "tags": ["key"], "radius": 1.2},
+    ]
+    agent = two_doors(client, changes)
+    for profile, is_far in ("default", True), ("warden", False), ("ogre", True):
+        assert takes_far_door(client, [{**agent, "profile": profile}], profile="cat") == is_far
+    assert not takes_far_door(client, [{**agent, "profile": "ogre", "radius": 0.4}])
+    _, track = walk(client, [{**agent, "profile": "cat"}])
+    assert not any(7.1 < x < 8.9 and y < 11.9 for x, y in track)
+    pushing = {"at": [9.6, 2.5], "wish": [1, 0]}
+    assert steer(client, [pushing])[0]["velocity"] == [0, 0]
+    assert steer(client, [{**pushing, "profile": "warden"}])[0]["velocity"] == [1, 0]
+
+
+def test_a_route_counts_on_a_zone_only_where_it_is(client):
+    agent = {**two_doors(client), "radius": 0.8}
+
+    def thinning(*rect):
+        return {"zones": [{"rect": rect, "radius_scale": 0.5}]}
+
+    assert takes_far_door(client, [dict(agent)])
+    assert takes_far_door(client, [dict(agent)], **thinning(0, 12, 2, 2))
+    assert not takes_far_door(client, [dict(agent)], **thinning(10, 2, 1, 1))
+    shut = {"changes": [wall(10, 16, 1, 3)]}
+    agents = [agent, guard(10.5, 2.5)]
+    assert steer(client, agents, **shut, **thinning(0, 12, 2, 2))[0]["status"] == "unreachable"
+    assert steer(client, agents, **shut, **thinning(10, 2, 1, 1))[0]["status"] == "stuck"
+
+
+def test_one_that_holds_shuts_a_door_once_it_has_arrived(client):
+    agent = two_doors(client)
+    holder = {"at": [10.5, 2.5], "to": [10.5, 2.5], "hold": True}
+    assert takes_far_door(client, [dict(agent), holder])
+    assert holder["at"] == [10.5, 2.5]
+    agents = [guard(5, 4), agent, holder]
+    told = steer(client, agents, changes=[wall(10, 16, 1, 3)])[1]
+    assert told == {"status": "stuck", "velocity": [0, 0], "blocked_by": 2}
+
+
+def test_a_link_is_a_way_past_a_guard(client):
+    link = {"do": "link", "name": "hatch", "from": [2, 9], "to": [18, 9], "cost": 50}
+    agents = [two_doors(client, [link, wall(10, 16, 1, 3)]), guard(10.5, 2.5)]
+    result, track = walk(client, agents)
+    assert result["status"] == "at_link" and [int(p) for p in track[-1]] == [2, 9]
+
+
+def test_an_agent_does_not_arrive_through_a_fence(client):
+    rail = {"do": "fence", "name": "rail", "edges": [[[4, y], [5, y]] for y in range(8)]}
+    client.create("w", 10, 10, changes=[rail])
+    result, track = walk(client, [{"at": [4.5, 1.5], "to": [5.5, 1.5], "within": 2}])
+    assert result["status"] == "arrived" and track[-1][0] > 5
+
+
+@pytest.mark.parametrize("radius", [0.4, 0.9, 1.4])
+@pytest.mark.parametrize("to", [(0, 0), (12, 12), (12, 5.3), (0.2, 11.9), (8, 5.5), (9, 5)])
+def test_a_target_by_a_wall_is_reached_as_nearly_as_the_body_allows(client, to, radius):
+    client.create("w", 12, 12, changes=[wall(8, 5, 1, 1)] if 8 <= to[0] <= 9 else [])
+    result, track = walk(client, [{"at": [3, 6], "to": to, "radius": radius, "within": 0}])
+    inside = [min(max(p, radius), 12 - radius) for p in to]
+    least = radius if 8 <= to[0] <= 9 else math.dist(to, inside)
+    assert result["status"] == "arrived" and math.dist(track[-1], to) < least + 0.06 * radius
+
+
+def test_touching_a_guard_that_stands_on_the_target_is_arriving(client):
+    client.create("w", 12, 12)
+    result, track = walk(client, [{"at": [1, 6], "to": [8.3, 6]}, guard(8, 6, radius=1)])
+    assert result["status"] == "arrived" and 1.399 < math.dist(track[-1], (8, 6)) < 1.43
+    result, track = walk(client, [{"at": [1, 6], "to": [8.7, 6]}, guard(8, 6)])
+    assert result["status"] == "arrived" and math.dist(track[-1], (8.7, 6)) <= 0.4
+
+
+@pytest.mark.parametrize("radius", [0.4, 0.9])
+def test_guards_count_on_their_own_floor_and_across_a_ramp(client, radius):
+    client.ok(bridge())
+    agent = {"at": [2, 6.5, 0], "to": [10, 6.5, 1], "radius": radius}
+    below = [guard(8, 4.5 + i, 0) for i in range(5)]
+    result, track = walk(client, [dict(agent), *below])
+    assert result["status"] == "arrived" and all(at[1] == 6.5 for at in track)
+    west = [guard(6.2, 4.5 + i, 1) for i in range(5)]
+    result, track = walk(client, [dict(agent), *west])
+    assert result["status"] == "arrived" and max(at[0] for at in track) > 14
+    east = [guard(14.1, 4.5 + i, 0) for i in range(5)]
+    assert steer(client, [agent, *west, *east])[0]["status"] == "stuck"
+
+
+@pytest.mark.parametrize("side, scale", [(2, 1), (3, 32)])
+def test_attackers_settle_round_a_building(client, side, scale):
+    keep = {"do": "area", "name": "keep", "rect": [20, 10, side, side], "block": True}
+    client.create("w", 32, 24, cell_size=scale, changes=[keep])
+    places = [(5 + 1.3 * (i // 8), 7 + 1.3 * (i % 8)) for i in range(40)]
+    agents = [{"at": [scale * p for p in at], "to_area": "keep"} for at in places]
+    held = set()
+    for _ in range(400):
+        results = step(client, agents, coordinates="world")
+        arrived = {i for i, result in enumerate(results) if result["status"] == "arrived"}
+        assert held <= arrived and all(results[i]["velocity"] == [0, 0] for i in arrived)
+        held = arrived
+        if all(r["status"] != "ok" and r["velocity"] == [0, 0] for r in results):
+            break
+    else:
+        pytest.fail(f"they never settled: {results}")
+    assert len(held) >= {2: 17, 3: 22}[side]
+    for i, (agent, result) in enumerate(zip(agents, results)):
+        x, y = (p / scale for p in agent["at"])
+        assert (19 <= x <= 21 + side and 9 <= y <= 11 + side) == (i in held)
+        assert i in held or (result["status"] == "stuck" and result["blocked_by"] in held)
+
+
+def has_way(plane, agents, radius):
+    """By a flood of points an eighth of a cell apart, at which the first agent has room."""
+    start, to = agents[0]["at"], agents[0]["to"]
+    seen, stack = {(0, 0)}, [(0, 0)]
+    while stack:
+        x, y = stack.pop()
+        at = start[0] + x / 8, start[1] + y / 8
+        if any(math.dist(at, other["at"]) < radius + other["radius"] for other in agents[1:]):
+            continue
+        if plane.clearance(at, at, radius) < radius:
+            continue
+        if math.dist(at, to) < 0.1:
+            return True
+        fresh = {(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)} - seen
+        seen |= fresh
+        stack += fresh
+    return False
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_walker_among_fences_and_costs_arrives_if_it_has_a_way(client, seed):
+    chance, grid, size = random.Random(seed), Grid(GRIDS[seed % 4]), (14, 12)
+    radius = chance.choice([0.25, 0.25, 0.45] if grid.is_hex else [0.25, 0.45, 0.45, 0.9])
+    cells = list(World.rect(0, 0, *size))
+    edges = [(a, (a[0] + 1, a[1])) for a in chance.sample(cells, int(4 / radius))]
+    changes = [
+        {"do": "paint", "cells": chance.sample(cells, int(2 / radius**2)), "terrain": 0},
+        {"do": "fence", "name": "rail", "edges": edges},
+        {"do": "area", "name": "mud", "rect": [*chance.choice(cells), 5, 4], "penalty": 3},
+    ]
+    body = {"op": "world.create", "world": "w", "grid": grid.name, "fill": 1, "changes": changes}
+    body.update(width=size[0], height=size[1])
+    client.ok(body)
+    unit = Unit(World(body, bytes([1] * len(cells))), "default")
+    plane = Plane(grid, unit.open, unit.fenced)
+
+    def somewhere(room, others=()):
+        for _ in range(2000):
+            at = [p + chance.uniform(-0.4, 0.4) for p in plane.centre(chance.choice(cells))]
+            is_apart = all(math.dist(at, o["at"]) > room + o["radius"] for o in others)
+            if is_apart and plane.clearance(at, at, room) == room:
+                return at
+        pytest.skip("it has no room")
+
+    guards = [guard(*somewhere(0.3), radius=0.4) for _ in range(int(5 / radius))]
+    ends = {key: somewhere(radius + 0.1, guards) for key in ("at", "to")}
+    agents = [{**ends, "radius": radius, "within": 0.1}, *guards]
+    result, track = walk(client, agents)
+    for a, b in zip(track, track[1:]):
+        assert plane.clearance(a, b, radius) > radius - 1e-4
+        assert all(math.dist(b, other["at"]) > radius + 0.399 for other in guards)
+    if result["status"] == "arrived":
+        assert math.dist(track[-1], ends["to"]) <= 0.1
+    elif result["status"] == "stuck":
+        assert not has_way(plane, agents, radius + 0.03)
+    elif radius <= (0.28 if grid.is_hex else 0.5):
+        assert not has_way(plane, agents[:1], radius)
+
+
+def test_refusals_name_the_agent(client):
+    kinds = [{"do": "profile", "name": f"p{i}", "tags": [f"t{i}"]} for i in range(9)]
+    client.create("w", 9, 9, changes=[*kinds, {"do": "profile", "name": "cart", "size": 2}])
+    agent = {"at": [4, 4], "to": [5, 5]}
+    many = [{**agent, "profile": f"p{i % 9}", "radius": 0.6 + i // 9 / 10} for i in range(65)]
+    assert len(steer(client, many[:64])) == 64
+    for agents, code, message in [
+        ([agent, {**agent, "profile": "x"}], "unknown_profile", 'agents[1].profile: "w" has no'),
+        ([{**agent, "profile": "cart"}], "unsupported", "agents[0].profile: steer is not for it"),
+        ([{**agent, "hold": 1}], "bad_request", "agents[0].hold"),
+        (many, "too_large", "more than 64 pairs of a profile and a rounded radius"),
+    ]:
+        error = client.error({"op": "steer", "world": "w", "agents": agents})
+        assert error["code"] == code and message in error["message"], error
