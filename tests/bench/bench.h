@@ -48,6 +48,7 @@ void bench_scale(const char *largest_side);
 void bench_diff(const char *side);
 void bench_obstacles(const char *seed);
 void bench_crowds(const char *seed);
+void bench_guards(const char *scenario_path);
 void bench_layers(const char *side);
 void bench_tactics(const char *seed);
 void bench_discs(const char *seed);

@@ -50,6 +50,7 @@ static const struct {
     {"obstacles", "SEED  the visibility graph beside grid A* on small maps", bench_obstacles},
     {"crowds", "SEED     steering: its time, and how crowds fare", bench_crowds},
     {"jams", "SEEDS      a few agents in narrow places, beside an oracle", bench_jams},
+    {"guards", "SCEN     steering past an army that cannot move", bench_guards},
     {"match", "SCEN[,SEED]  two armies of 300 on one route, steered", bench_match},
     {"layers", "SIDE     replacing a threat map, and 100 paths on it", bench_layers},
     {"discs", "SEED      profiles with a radius beside a disc that moves freely", bench_discs},

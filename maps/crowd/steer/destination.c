@@ -26,6 +26,32 @@ yard_goal yard_destination_goal(const yard_nav_grid *nav, const yard_agent *agen
                        : (yard_goal){.to = yard_cell_with(nav, agent->target)};
 }
 
+yard_area_bounds yard_area_bounds_of(const yard_nav_grid *nav, const yard_feature *area)
+{
+    const yard_rect box = area->traits.box;
+    const int32_t first = yard_floor_of(nav->floors, (yard_cell){0, box.y});
+    const int32_t last = yard_floor_of(nav->floors, (yard_cell){0, box.y + box.height - 1});
+    return (yard_area_bounds){first == last ? yard_rect_raised(nav->floors, box, -first)
+                                            : (yard_rect){box.x, 0, box.width, nav->bounds.height},
+                              first, last + 1};
+}
+
+yard_extent yard_destination_extent(const yard_free_space *space,
+                                    const yard_destination *destination)
+{
+    if (!destination->area)
+        return (yard_extent){yard_level_point(space->walls, destination->target),
+                             destination->reach};
+    const yard_rect box = yard_area_bounds_of(space->walls, destination->area).box;
+    const yard_grid layout = space->walls->layout;
+    const yard_segment across = {
+        yard_plane_centre(layout, (yard_cell){box.x, box.y}),
+        yard_plane_centre(layout, (yard_cell){box.x + box.width - 1, box.y + box.height - 1})};
+    return (yard_extent){yard_segment_at(across, 0.5), yard_distance(across.from, across.to) / 2 +
+                                                           yard_fmax(destination->distance, 1) +
+                                                           space->radius + 0.5};
+}
+
 static bool sees(const yard_free_space *space, yard_point from, yard_point to)
 {
     return !space->walls || !isinf(yard_line_measure(space->walls, from, to, UINT32_MAX).cost);

@@ -28,6 +28,23 @@ YARD_MUST_USE yard_status yard_destination_aim(const yard_free_space *space,
 /* The goal of a path to an agent's area or target. */
 yard_goal yard_destination_goal(const yard_nav_grid *nav, const yard_agent *agent);
 
+/* The cells around an area, on floor 0, and the floors that it is on. */
+typedef struct {
+    yard_rect box;
+    int32_t first_floor, end_floor;
+} yard_area_bounds;
+
+yard_area_bounds yard_area_bounds_of(const yard_nav_grid *nav, const yard_feature *area);
+
+/* A circle that holds a destination, as seen from above. */
+typedef struct {
+    yard_point centre;
+    double radius;
+} yard_extent;
+
+yard_extent yard_destination_extent(const yard_free_space *space,
+                                    const yard_destination *destination);
+
 /* These two are not for an area. */
 bool yard_destination_holds(const yard_free_space *space, const yard_destination *destination,
                             yard_point point);

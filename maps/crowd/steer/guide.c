@@ -114,12 +114,10 @@ double yard_guide_cost_from(yard_guide *guide, yard_point centre)
 {
     const yard_nav_grid *nav = guide->grid;
     const yard_cell own = yard_place_at(nav, centre);
-    const bool is_free = yard_nav_cost_anywhere(nav, own);
-    double min = cost_by(guide, centre, own);
+    if (yard_nav_cost_anywhere(nav, own))
+        return yard_guide_cost(guide, own);
+    double min = INFINITY;
     for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++)
-        if (!is_free || yard_step_cost_sum(nav, own, direction))
-            min = yard_fmin(min, cost_by(guide, centre,
-                                         is_free ? yard_nav_neighbour(nav, own, direction)
-                                                 : yard_cell_moved(own, direction, 1)));
+        min = yard_fmin(min, cost_by(guide, centre, yard_cell_moved(own, direction, 1)));
     return min;
 }

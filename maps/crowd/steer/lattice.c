@@ -8,9 +8,6 @@
 
 enum { QUARTERS = 4, COUNT_BITS = 3 };
 
-/* In cells. A step between two nodes that are this far from an obstacle cannot meet it. */
-static const double fine_margin = 1.2;
-
 /* The longest edges, before retraction: between two fine nodes, and from one to a place. */
 static const double fine_edge = 0.8;
 static const double mixed_edge = 1.5;
@@ -78,7 +75,7 @@ static bool is_fine(const yard_lattice *lattice, yard_cell cell)
 {
     const yard_free_space *space = &lattice->space;
     const yard_point point = home_of(lattice, cell, QUARTERS);
-    const double reach = space->radius + fine_margin * space->scale;
+    const double reach = space->radius + YARD_FINE_MARGIN * space->scale;
     return yard_immobile_is_near(space->immobile, point, reach) ||
            (yard_lattice_differs_from_grid(space) &&
             (is_too_wide(space) || yard_space_radius_at(space, point) < space->radius) &&

@@ -12,6 +12,9 @@
 
 #define YARD_NO_NODE UINT32_MAX
 
+/* In cells. A step between two places that leave this much room cannot meet an obstacle. */
+#define YARD_FINE_MARGIN 1.2
+
 typedef struct {
     uint32_t to;
     float cost;

@@ -7,12 +7,12 @@
  *
  * Three things keep it cheap. It runs down a guide's costs without looking aside until it meets a
  * fine cell. It ends on a route that another agent has found to the same destination. And when it
- * takes long it also floods from the destination, so that proving there is no way costs about as
- * much as the smaller side of the barrier, once for all agents. */
+ * takes long it also floods from the destination, and in the end finds the lattice's regions, so
+ * that it is quick to prove that there is no way. */
 #pragma once
 #include "maps/base/heap.h"
 #include "maps/crowd/steer/destination.h"
-#include "maps/crowd/steer/lattice.h"
+#include "maps/crowd/steer/regions.h"
 
 enum { YARD_ROUTE_POINTS = 32, YARD_MAX_SEARCHED_NODES = 1 << 20 };
 
@@ -49,6 +49,8 @@ typedef struct {
 /* Scratch, and what agents share. A zeroed one is ready. */
 typedef struct {
     yard_lattice lattice;
+    yard_lattice_regions regions;
+    bool has_given_up; /* on the largest search, so later ones are kept short */
     yard_heap open;
     YARD_ARRAY(uint32_t) expanded;
     uint32_t search_stamp;

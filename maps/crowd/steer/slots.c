@@ -156,13 +156,12 @@ static bool plan_contour(plan *work, const depth_map *map, uint16_t depth, bool 
 static void plan_contours(plan *work, const yard_destination *destination, yard_guide *guide)
 {
     const yard_nav_grid *nav = guide->grid;
-    const yard_rect box = destination->area->traits.box;
+    const yard_area_bounds bounds = yard_area_bounds_of(nav, destination->area);
     const int32_t margin =
         (int32_t)(guide->goal.distance / YARD_HEX_LINE_SPACING) + nav->shape.size + 2;
-    depth_map map = {guide, .window = yard_rect_overlap(
-                                yard_rect_grown(box, margin),
-                                yard_nav_floor_cells(
-                                    nav, yard_floor_of(nav->floors, (yard_cell){box.x, box.y})))};
+    const yard_rect window =
+        yard_rect_overlap(yard_rect_grown(bounds.box, margin), yard_nav_floor_cells(nav, 0));
+    depth_map map = {guide, .window = yard_rect_raised(nav->floors, window, bounds.first_floor)};
     map.depths = calloc(yard_rect_area(map.window) + 1, sizeof *map.depths);
     if (!map.depths) {
         work->status = YARD_ERR_NOMEM;
@@ -185,22 +184,6 @@ static void plan_contours(plan *work, const yard_destination *destination, yard_
         }
     }
     free(map.depths);
-}
-
-yard_extent yard_destination_extent(const yard_free_space *space,
-                                    const yard_destination *destination)
-{
-    if (!destination->area)
-        return (yard_extent){yard_level_point(space->walls, destination->target),
-                             destination->reach};
-    const yard_rect box = destination->area->traits.box;
-    const yard_grid layout = space->walls->layout;
-    const yard_segment across = {
-        yard_plane_centre(layout, (yard_cell){box.x, box.y}),
-        yard_plane_centre(layout, (yard_cell){box.x + box.width - 1, box.y + box.height - 1})};
-    return (yard_extent){yard_level_point(space->walls, yard_segment_at(across, 0.5)),
-                         yard_distance(across.from, across.to) / 2 +
-                             yard_fmax(destination->distance, 1) + space->radius + 0.5};
 }
 
 yard_status yard_slots_plan(const yard_free_space *fixed, const yard_destination *destination,

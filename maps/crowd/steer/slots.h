@@ -17,15 +17,6 @@ typedef YARD_ARRAY(yard_slot) yard_slot_list;
 /* An agent is on its slot within this share of its radius. */
 #define YARD_SLOT_TOLERANCE 0.01
 
-/* A circle that holds a destination, as seen from above. */
-typedef struct {
-    yard_point centre;
-    double radius;
-} yard_extent;
-
-yard_extent yard_destination_extent(const yard_free_space *space,
-                                    const yard_destination *destination);
-
 /* Appends slots for agents with these radii, which are in descending order; or none if the rim has
  * room to spare for them all. The space has only agents that never move. For an area the guide is
  * aimed at it. */

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "maps/cache/nav_data_internal.h"
+#include "maps/nav/clearance.h"
 #include "maps/query/goal/places.h"
 
 enum {
@@ -35,6 +36,13 @@ static uint32_t cost_under(const yard_free_space *space, yard_point point)
 /* A line over more expensive ground than this is left to a route, which weighs the costs. */
 static bool is_cheap(const yard_free_space *space, yard_segment line, uint32_t highest_cost)
 {
+    const yard_nav_grid *walls = space->walls;
+    const double long_line = 12;
+    /* Over open ground a sweep is quicker, since it takes many cells at once. */
+    if (walls && yard_nav_is_even(walls) && !yard_nav_is_hex(walls) && walls->floors.count == 1 &&
+        fabs(line.to.x - line.from.x) + fabs(line.to.y - line.from.y) > long_line &&
+        yard_disc_can_sweep(walls, line.from, line.to, YARD_MIN_STEER_MEASURE))
+        return true;
     return !space->walls ||
            !isinf(yard_line_measure(space->walls, line.from, line.to, highest_cost).cost);
 }

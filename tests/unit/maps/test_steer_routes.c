@@ -104,17 +104,19 @@ static bool simulate(crowd *scene, uint64_t seed, int32_t side)
     const double radius = radii[yard_random_below(&seed, COUNT_OF(radii))];
     const bool is_open = yard_random_below(&seed, 6) == 0;
     grid map = grid_create((yard_rect){0, 0, side, side}, 1);
-    for (uint32_t walls = yard_random_below(&seed, (uint32_t)(side / 3.0 / radius)); walls > 0; walls--) {
+    for (uint32_t walls = yard_random_below(&seed, (uint32_t)(side / 3.0 / radius)); walls > 0;
+         walls--) {
         const yard_cell corner = yard_cell_under(random_point(&seed, 0, side));
         const int32_t length = 1 + (int32_t)yard_random_below(&seed, (uint32_t)side / 2);
         const bool is_level = yard_random_below(&seed, 2);
-        grid_fill(&map,
-                  yard_rect_overlap(map.bounds, (yard_rect){corner.x, corner.y,
-                                                            is_level ? length : 1,
-                                                            is_level ? 1 : length}),
-                  0);
+        grid_fill(
+            &map,
+            yard_rect_overlap(map.bounds, (yard_rect){corner.x, corner.y, is_level ? length : 1,
+                                                      is_level ? 1 : length}),
+            0);
     }
-    *scene = crowd_create(1 + yard_random_below(&seed, (uint32_t)(side * side / 6)), is_open ? NULL : &map);
+    *scene = crowd_create(1 + yard_random_below(&seed, (uint32_t)(side * side / 6)),
+                          is_open ? NULL : &map);
     if (is_open)
         grid_destroy(&map);
     const double border = is_open ? BORDER + 1 : 0;
@@ -159,8 +161,7 @@ static bool is_told_the_truth(const crowd *scene, int32_t side)
                walker->within;
     case YARD_ANSWER_STUCK:
         return scene->agents[told->blocked_by].max_speed == 0 &&
-               !floods(scene, scene->query.agent_count, side,
-                       radius + doubt / 2) &&
+               !floods(scene, scene->query.agent_count, side, radius + doubt / 2) &&
                floods(scene, 1, side, radius - doubt);
     case YARD_ANSWER_UNREACHABLE:
     case YARD_ANSWER_GOAL_BLOCKED:
@@ -232,6 +233,33 @@ static void a_plugged_door_sends_a_walker_to_one_that_is_far_away(NO_STATE)
     assert_int_equal(scene.results[0].blocked_by, 2);
     scene.query.agent_count = 3;
     assert_int_equal(walk(&scene, 150), YARD_ANSWER_ARRIVED);
+    crowd_destroy(&scene);
+}
+
+/* Each side is too large to flood. */
+static void a_guard_that_halves_a_large_world_is_found_out(NO_STATE)
+{
+    enum { WIDTH = 2400, HEIGHT = 1000, DOOR = 500 };
+    grid map = grid_create((yard_rect){0, 0, WIDTH, HEIGHT}, 1);
+    grid_fill(&map, (yard_rect){WIDTH / 2, 0, 1, HEIGHT}, 0);
+    grid_fill(&map, (yard_rect){WIDTH / 2, DOOR, 1, 2}, 1);
+    grid_fill(&map, (yard_rect){WIDTH / 2, DOOR + 150, 1, 1}, 1);
+    crowd scene = crowd_create(5, &map);
+    for (int i = 0; i < 2; i++) {
+        send(&scene.agents[i], (yard_point){1100, DOOR + 30 * i},
+             (yard_point){1300, DOOR - 30 * i});
+        scene.agents[i].radius = 0.4 + 0.5 * i;
+    }
+    park(&scene.agents[2], (yard_point){1150, DOOR}, 0.4);
+    park(&scene.agents[3], (yard_point){WIDTH / 2 + 0.5, DOOR + 1}, 0.4);
+    for (int is_shut = 0; is_shut < 2; is_shut++) {
+        park(&scene.agents[4], (yard_point){WIDTH / 2 + 0.5, DOOR + 150.5}, 0.4);
+        scene.query.agent_count = is_shut ? 5 : 4;
+        MUST(crowd_steer(&scene));
+        assert_int_equal(scene.results[0].status, is_shut ? YARD_ANSWER_STUCK : YARD_ANSWER_OK);
+        assert_int_equal(scene.results[1].status, YARD_ANSWER_STUCK);
+        assert_int_equal(scene.results[1].blocked_by, 3);
+    }
     crowd_destroy(&scene);
 }
 
@@ -336,6 +364,7 @@ int main(void)
         cmocka_unit_test(a_lone_walker_arrives_if_there_is_a_way_and_is_told_if_not),
         cmocka_unit_test(a_walker_leaves_a_deep_pocket_of_guards),
         cmocka_unit_test(a_plugged_door_sends_a_walker_to_one_that_is_far_away),
+        cmocka_unit_test(a_guard_that_halves_a_large_world_is_found_out),
         cmocka_unit_test(walkers_go_round_a_parked_army),
         cmocka_unit_test(each_radius_takes_the_nearest_gap_that_it_fits),
         cmocka_unit_test(attackers_that_hold_pack_the_room_round_a_target),

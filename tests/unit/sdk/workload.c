@@ -94,6 +94,7 @@ const char *const workload_requests[] = {
                 "{'from':[4,0],'to':[4,9]}]}",
     JOB("formation") IN_WORLD TARGETS "'to_area':'keep','units':[{'at':[1.2,1.7]},{'at':[3.1,1]}]}",
     JOB("steer") TARGETS "'agents':[{'at':[1.5,1.5],'to_area':'keep'}]}",
+    JOB("steer") "'agents':[{'at':[1,1],'to':[9,3],'radius':0.6},{'at':[3,2],'max_speed':0}]}",
     JOB("world.edit") "'changes':[{'do':'paint','line':[[20,90],[130,70]],'terrain':0},"
                       "{'do':'area','name':'hut','polygon':[[70,9],[90,9],[80,30]],'block':true}]}",
     JOB("path") TRIPS,

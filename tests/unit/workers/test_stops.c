@@ -179,6 +179,16 @@ static const struct row {
      .is_uneven = true, .has_floors = true},
     {"steer", .job = "\"op\":\"steer\",\"agents\":[{\"at\":[1.5,1.5],\"to\":[128.5,68.5]},{\"at\":["
                      "2.2,1.5]},{\"at\":[64.5,34.5]}]"},
+    {"steer round a guard",
+     .job = "\"op\":\"steer\",\"agents\":[{\"at\":[1.5,1.5],\"to\":[128.5,68.5]},{\"at\":[3,3],"
+            "\"max_speed\":0},{\"at\":[5,5],\"to\":[1,1],\"radius\":0.9}]",
+     .is_uneven = true, .has_links = true},
+    {"steer to slots",
+     .job = "\"op\":\"steer\",\"within\":1,\"agents\":[{\"at\":[1,1],\"to\":[4,4],\"hold\":true},{"
+            "\"at\":[2,1],\"to\":[4,4],\"hold\":true},{\"at\":[1,2],\"to\":[4,4],\"hold\":true},{"
+            "\"at\":[1,3],\"to\":[4,4],\"hold\":true},{\"at\":[4,4],\"max_speed\":0}]"},
+    {"steer that is stuck", .job = "\"op\":\"steer\",\"agents\":[{\"at\":[1.5,1.5],\"to\":[128.5,"
+                                   "68.5]},{\"at\":[123,63],\"max_speed\":0,\"radius\":7}]"},
 };
 
 static void edit(yard_engine *engine, const char *change)
