@@ -146,6 +146,17 @@ def test_a_target_by_a_wall_is_reached_as_nearly_as_the_body_allows(client, to, 
     assert result["status"] == "arrived" and math.dist(track[-1], to) < least + 0.06 * radius
 
 
+@pytest.mark.parametrize("has_room_inside", [False, True])
+def test_a_wide_agent_comes_within_range_of_a_target_that_it_cannot_get_to(client, has_room_inside):
+    depth = 1 if has_room_inside else 14
+    client.create("w", 24, 20, changes=[wall(10, 0, depth, 9), wall(10, 10, depth, 10)])
+    agent = {"at": [3, 3], "to": [19.5, 9.5], "radius": 0.9}
+    told = steer(client, [agent])[0]["status"]
+    assert told == ("unreachable" if has_room_inside else "goal_blocked")
+    result, track = walk(client, [{**agent, "within": 12}])
+    assert result["status"] == "arrived" and abs(track[-1][1] - 9.5) < 1
+
+
 def test_touching_a_guard_that_stands_on_the_target_is_arriving(client):
     client.create("w", 12, 12)
     result, track = walk(client, [{"at": [1, 6], "to": [8.3, 6]}, guard(8, 6, radius=1)])

@@ -92,7 +92,7 @@ static yard_status allow_for_walls(yard_free_space *space, yard_destination *fou
     const double radius = yard_space_radius_at(space, target);
     if (!yard_wall_is_within(walls, (yard_segment){target, target}, radius))
         return YARD_OK;
-    found->nearest = yard_plane_centre(walls->layout, yard_plane_cell(walls->layout, target));
+    yard_point nearest = yard_plane_centre(walls->layout, yard_plane_cell(walls->layout, target));
     if (radius > yard_widest_in_one_cell(walls->layout)) {
         yard_status status = yard_space_open_routes(space);
         if (status != YARD_OK)
@@ -101,17 +101,22 @@ static yard_status allow_for_walls(yard_free_space *space, yard_destination *fou
             radius < space->radius ? space->kind->thinnest_routes->grid : space->kind->routes->grid;
         yard_cell place;
         status = find_last_place(space, nav, target, &place);
+        found->has_no_nearest = status == YARD_GOAL_BLOCKED;
         if (status != YARD_OK)
-            return status;
-        found->nearest = yard_centre_on(nav, place);
+            return found->has_no_nearest ? YARD_OK : status;
+        nearest = yard_centre_on(nav, place);
     }
-    yard_space_approach(space, &found->nearest, target);
+    yard_space_approach(space, &nearest, target);
     if (space->is_out_of_memory)
         return YARD_ERR_NOMEM;
-    const double distance = yard_space_distance(space, found->nearest, target);
+    found->has_no_nearest = !sees(space, nearest, target);
+    if (found->has_no_nearest)
+        return YARD_OK;
+    found->nearest = nearest;
+    const double distance = yard_space_distance(space, nearest, target);
     if (distance > min_reach)
         found->reach = yard_fmax(found->reach, distance + touching * radius);
-    return sees(space, found->nearest, target) ? YARD_OK : YARD_GOAL_BLOCKED;
+    return YARD_OK;
 }
 
 /* If one that never moves stands on the target, or leaves no room in reach, touching it will do. */
@@ -175,13 +180,44 @@ yard_status yard_destination_aim(const yard_free_space *space, const yard_destin
             yard_area_blocks(nav, goal.area))
             goal.distance = fmax(goal.distance, ceil(excess + 1 - fits_beside));
     } else {
-        yard_cell place;
-        status = find_last_place(space, nav, destination->nearest, &place);
+        yard_cell place = {0, 0};
+        status = destination->has_no_nearest
+                     ? YARD_GOAL_BLOCKED
+                     : find_last_place(space, nav, destination->nearest, &place);
         goal.to = yard_nav_absolute(nav, place);
     }
     if (status == YARD_OK)
         yard_guide_aim(guide, data, goal);
     return status;
+}
+
+bool yard_destination_stop_short(const yard_free_space *space, const yard_nav_grid *nav,
+                                 yard_cell from, yard_destination *destination)
+{
+    enum { MAX_CELLS_SHORT = 24, CELL_NS = 40 };
+    const yard_point target = destination->target;
+    const yard_rect window = yard_rect_overlap(
+        yard_cells_within(nav->layout, target,
+                          yard_fmin(destination->reach, MAX_CELLS_SHORT) + nav->shape.inset),
+        yard_nav_floor_cells(nav, yard_point_floor(nav, target)));
+    /* So that an agent near the place is in the destination too. */
+    const double max = destination->reach - touching * space->radius;
+    double min = max;
+    yard_meter_only(space->crowd->stop, yard_rect_area(window) * CELL_NS);
+    for (yard_cell place = {0, window.y}; place.y < window.y + window.height; place.y++) {
+        for (place.x = window.x; place.x < window.x + window.width; place.x++) {
+            const yard_point centre = yard_centre_on(nav, place);
+            if (yard_distance(centre, target) < min &&
+                yard_nav_grid_reach(nav, yard_nav_absolute(nav, from),
+                                    yard_nav_absolute(nav, place)) == YARD_OK &&
+                sees(space, centre, target)) {
+                min = yard_distance(centre, target);
+                destination->nearest = centre;
+                destination->has_no_nearest = false;
+            }
+        }
+    }
+    return min < max;
 }
 
 bool yard_destination_holds(const yard_free_space *space, const yard_destination *destination,

@@ -10,7 +10,8 @@ typedef struct {
     /* Otherwise its centre is within `reach` of the target, with no wall or fence between. */
     yard_point target;
     double reach;
-    yard_point nearest; /* to the target, of the points where walls leave it room */
+    yard_point nearest;  /* to the target, of the points where walls leave it room */
+    bool has_no_nearest; /* no such point is near and in sight of it; `nearest` is the target */
 } yard_destination;
 
 /* For an agent that is on a free cell. `fixed` has only those that were given no speed. It answers
@@ -24,6 +25,11 @@ YARD_MUST_USE yard_status yard_destination_find(yard_free_space *fixed,
 YARD_MUST_USE yard_status yard_destination_aim(const yard_free_space *space,
                                                const yard_destination *destination,
                                                yard_guide *guide);
+
+/* For an agent on a place from which `nearest` cannot be reached. Moves that to a place that can,
+ * and is in the destination. False if there is none near the target. */
+bool yard_destination_stop_short(const yard_free_space *space, const yard_nav_grid *nav,
+                                 yard_cell from, yard_destination *destination);
 
 /* The goal of a path to an agent's area or target. */
 yard_goal yard_destination_goal(const yard_nav_grid *nav, const yard_agent *agent);

@@ -152,20 +152,35 @@ static yard_status stop_with(const yard_crowd *crowd, yard_traveller *sent, yard
     return YARD_OK;
 }
 
-/* Aims the guide, and finds the traveller's place on its grid. It answers as yard_nav_reach does,
- * but of an area only whether there is a place. */
-static yard_status locate(yard_travel *travel, const yard_free_space *space,
-                          const yard_traveller *sent, yard_cell *place)
+/* Aims the guide. It answers as yard_nav_reach does, but of an area only whether it could. */
+static yard_status aim_from(yard_guide *guide, const yard_free_space *space,
+                            const yard_destination *destination, yard_cell place)
 {
-    yard_guide *guide = &travel->guide;
-    yard_status status = yard_destination_aim(space, &sent->destination, guide);
-    if (status == YARD_OK)
-        status = yard_find_place(guide->grid,
-                                 yard_space_position(space, &travel->crowd->states[sent->agent]),
-                                 place, travel->crowd->stop);
-    return status == YARD_OK && !sent->destination.area
-               ? yard_nav_grid_reach(guide->grid, yard_nav_absolute(guide->grid, *place),
+    const yard_status status = yard_destination_aim(space, destination, guide);
+    return status == YARD_OK && !destination->area
+               ? yard_nav_grid_reach(guide->grid, yard_nav_absolute(guide->grid, place),
                                      guide->goal.to)
+               : status;
+}
+
+/* The same, after finding the traveller's place on the guide's grid. */
+static yard_status locate(yard_travel *travel, const yard_free_space *space, yard_traveller *sent,
+                          yard_cell *place)
+{
+    yard_status status = yard_space_open_routes(space);
+    if (status != YARD_OK)
+        return status;
+    const yard_nav_grid *nav = space->kind->thinnest_routes->grid;
+    status = yard_find_place(nav, yard_space_position(space, &travel->crowd->states[sent->agent]),
+                             place, travel->crowd->stop);
+    if (status != YARD_OK)
+        return status;
+    status = aim_from(&travel->guide, space, &sent->destination, *place);
+    /* A wide agent may get within range of a target that it cannot get to. */
+    return status != YARD_OK && status < YARD_STOPPED && yard_nav_is_wide(nav) &&
+                   !sent->destination.area &&
+                   yard_destination_stop_short(space, nav, *place, &sent->destination)
+               ? aim_from(&travel->guide, space, &sent->destination, *place)
                : status;
 }
 
