@@ -14,6 +14,14 @@ enum {
 static const double near_radii = 20;
 static const double waiting_radii = 9;
 
+/* The ground that an agent takes in a queue, in squares of its radius. */
+static const double queue_room = 8;
+
+/* Among this many layers of slots, agents can wedge each other for good. So one that is inside,
+ * beside another that holds and below this share of its top speed, holds too. */
+enum { MANY_LAYERS = 4 };
+static const double wedged = 0.02;
+
 typedef struct {
     yard_traveller *traveller;
     const yard_feature *profile;
@@ -25,6 +33,7 @@ typedef struct {
     member *members;
     size_t count, first_slot, end_slot;
     yard_extent extent; /* within which its members are sent to slots */
+    double queue_width;
 } group;
 
 typedef struct {
@@ -108,6 +117,12 @@ static yard_slot *find_slot(const settling *work, const group *all, member *one,
     return nearest;
 }
 
+/* How much longer a member makes the queue of those that wait. */
+static double queue_length(const group *all, const member *one)
+{
+    return queue_room * one->traveller->radius * one->traveller->radius / all->queue_width;
+}
+
 /* Plans a group's slots if any member may need one, and lets those that are in place hold. */
 static yard_status plan_group(settling *work, group all)
 {
@@ -115,7 +130,10 @@ static yard_status plan_group(settling *work, group all)
     const yard_traveller *widest = all.members[0].traveller;
     const yard_free_space space = yard_travel_space(travel, widest->agent);
     all.extent = yard_destination_extent(&space, &widest->destination);
+    all.queue_width = 2 * all.extent.radius + waiting_radii * widest->radius;
     all.extent.radius += near_radii * widest->radius;
+    for (size_t i = 0; i < all.count; i++)
+        all.extent.radius += queue_length(&all, &all.members[i]);
     if (!YARD_RESERVE(work->radii, all.count))
         return YARD_ERR_NOMEM;
     bool has_candidates = false;
@@ -227,24 +245,50 @@ static yard_status fill_layer(const settling *work, group *all, uint32_t layer, 
     return yard_stop_asked(work->travel->crowd->stop) ? YARD_STOPPED : YARD_OK;
 }
 
+/* Each stands behind those that are nearer, or it would push them in. */
+static void form_queue(const settling *work, group *all)
+{
+    for (member *one = all->members; one < all->members + all->count; one++)
+        if (one->is_candidate)
+            find_slot(work, all, one, NULL);
+    qsort(all->members, all->count, sizeof *all->members, by_claim);
+    double length = 0;
+    for (member *one = all->members; one < all->members + all->count; one++) {
+        if (!one->is_candidate || one->traveller->is_done)
+            continue;
+        one->traveller->is_done = one->distance < waiting_radii * one->traveller->radius + length;
+        length += queue_length(all, one);
+    }
+}
+
+static bool is_wedged(const settling *work, const member *one)
+{
+    const yard_agent_state *state = state_of(work, one);
+    const yard_free_space space = yard_travel_space(work->travel, state->index);
+    return yard_length(state->velocity) < wedged * state->max_speed &&
+           yard_immobile_is_near(space.immobile, yard_space_position(&space, state),
+                                 1.25 * state->radius);
+}
+
 static yard_status fill_slots(const settling *work, group *all)
 {
+    const uint32_t layers = work->slots.items[all->end_slot - 1].layer + 1;
     for (size_t i = all->first_slot; i < all->end_slot; i++) {
         yard_slot *slot = &work->slots.items[i];
         slot->is_taken = yard_immobile_is_near(&work->travel->immobile, slot->point, slot->radius);
     }
+    for (member *one = all->members; one < all->members + all->count; one++)
+        if (layers >= MANY_LAYERS && one->is_candidate && one->traveller->is_there)
+            one->is_candidate = !is_wedged(work, one);
     bool has_claims = false;
     yard_status status = YARD_OK;
-    for (uint32_t layer = work->slots.items[all->end_slot - 1].layer + 1;
-         status == YARD_OK && layer-- > 0;)
+    for (uint32_t layer = layers; status == YARD_OK && layer-- > 0;)
         status = fill_layer(work, all, layer, &has_claims);
-    for (member *one = all->members; one < all->members + all->count; one++) {
-        yard_traveller *traveller = one->traveller;
-        if (traveller->is_there && !traveller->is_done)
-            arrive(work, traveller);
-        else if (one->is_candidate && has_claims && find_slot(work, all, one, NULL))
-            traveller->is_done = one->distance < waiting_radii * traveller->radius;
-    }
+    for (member *one = all->members; one < all->members + all->count; one++)
+        if (one->traveller->is_there && !one->traveller->is_done)
+            arrive(work, one->traveller);
+    if (has_claims)
+        form_queue(work, all);
     return status;
 }
 

@@ -358,6 +358,30 @@ static void attackers_that_hold_pack_the_room_round_a_target(NO_STATE)
     assert_int_equal(besiege(0, 3.2, true, 4), 40);
 }
 
+static void a_mixed_crowd_that_holds_does_not_wall_off_its_own_room(NO_STATE)
+{
+    enum { COUNT = 80, FILES = 10 };
+    crowd scene = crowd_create(COUNT, NULL);
+    scene.query.time_step = 0.25;
+    for (int i = 0; i < COUNT; i++) {
+        const yard_cell place = {i / FILES, i % FILES};
+        send(&scene.agents[i], (yard_point){3 * place.x, 3 * place.y}, (yard_point){50, 14});
+        scene.agents[i].radius = i % 10 < 6 ? 0.4 : i % 10 < 9 ? 0.9 : 1.4;
+        scene.agents[i].within = 12; /* its rim has room for about 60 */
+        scene.agents[i].holds = true;
+    }
+    size_t arrived = 0;
+    for (int step = 0; arrived < COUNT && step < 1500; step++) {
+        MUST(crowd_steer(&scene));
+        crowd_move(&scene);
+        arrived = 0;
+        for (int i = 0; i < COUNT; i++)
+            arrived += scene.results[i].status == YARD_ANSWER_ARRIVED;
+    }
+    assert_int_equal(arrived, COUNT);
+    crowd_destroy(&scene);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -368,6 +392,7 @@ int main(void)
         cmocka_unit_test(walkers_go_round_a_parked_army),
         cmocka_unit_test(each_radius_takes_the_nearest_gap_that_it_fits),
         cmocka_unit_test(attackers_that_hold_pack_the_room_round_a_target),
+        cmocka_unit_test(a_mixed_crowd_that_holds_does_not_wall_off_its_own_room),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
