@@ -42,7 +42,7 @@ def walk(client, agents, steps=400, **fields):
         if result["status"] != "ok":
             return result, track
         track.append(agents[0]["at"])
-    pytest.fail(f"it never got there: {agents}")
+    pytest.fail(f"it never got there: {track[-6:]}")
 
 
 def guard(*at, **fields):
