@@ -40,6 +40,8 @@ static bool needs_room(const yard_crowd *crowd, uint32_t number)
 {
     const yard_agent_state *agent = &crowd->states[number];
     const uint32_t *nearest = yard_neighbours_of(crowd, number);
+    if (agent->max_speed == 0)
+        return false;
     return agent->preferred.x != 0 || agent->preferred.y != 0 ||
            (crowd->neighbour_counts[number] > 0 &&
             yard_separation_of(agent, &crowd->states[*nearest]).gap < -YARD_MIN_STEER_MEASURE);
