@@ -1,5 +1,4 @@
-/* The end of a route, and the proofs that no route gets there. */
-#include "maps/crowd/steer/route_search_internal.h"
+#include "maps/crowd/steer/route_ends.h"
 
 enum { EXPANSIONS_PER_AGENT = 32 /* take as long as its share of finding the regions */ };
 

@@ -1,6 +1,8 @@
+#include "maps/crowd/steer/route_search.h"
+
 #include <stdlib.h>
 
-#include "maps/crowd/steer/route_search_internal.h"
+#include "maps/crowd/steer/route_ends.h"
 #include "maps/nav/collider.h"
 
 enum { FIRST_PROOF = 64 /* expansions */ };

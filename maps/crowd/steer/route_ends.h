@@ -1,6 +1,6 @@
-/* One search of route_search.h, and the proofs that it will find no way. */
+/* One search of route_search.c: where it can end, and the proofs that it will find no way. */
 #pragma once
-#include "maps/crowd/steer/route_search.h"
+#include "maps/crowd/steer/route_types.h"
 
 enum {
     LONG_SEARCH = 4096,
