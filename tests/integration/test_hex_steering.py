@@ -123,6 +123,46 @@ def test_a_crowd_arrives(client, seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+def test_a_wide_agent_arrives_wherever_its_disc_has_a_path(client, seed):
+    field, chance = simulate(client, seed, walls=0.04)
+    arrivals = 0
+    for radius in 0.3, 0.45, 0.7, 1.1:
+        disc = {"do": "profile", "name": "default", "radius": radius}
+        body = {**field.body, "changes": [*field.body["changes"], disc]}
+        unit = FloorUnit(FloorWorld(body))
+        if unit.cost:
+            start = chance.choice(sorted(unit.cost))
+            costs = unit.costs([start])
+            at, to = (field.plane.centre(end[:2]) for end in (start, max(costs, key=costs.get)))
+            field.walk([{"at": at, "to": to, "radius": radius}])
+            arrivals += 1
+    assert arrivals >= 2
+
+
+@pytest.mark.parametrize("grid", GRIDS)
+def test_an_agent_goes_round_one_in_a_door_or_is_told_of_it(client, grid):
+    walls = [
+        {"do": "paint", "cells": [[8, y] for y in range(14) if y not in (3, 10)], "terrain": 0}
+    ]
+    field = Field(client, grid, walls, origin=(1, 0))
+    guards = [{"at": field.plane.centre((8, y)), "max_speed": 0, "radius": 0.4} for y in (3, 10)]
+    agent = {"at": field.plane.centre((4, 3)), "to": field.plane.centre((12, 3))}
+    result = field.steer([agent, *guards])[0]
+    assert result["status"] == "stuck" and result["blocked_by"] in (1, 2)
+    assert any(field.step([agent, guards[0]])[0] == "arrived" for _ in range(200)), agent
+
+
+@pytest.mark.parametrize("grid", GRIDS)
+def test_attackers_settle_round_a_target(client, grid):
+    field = Field(client, grid, origin=(-1, -1))
+    target = {"at": field.plane.centre((9, 6)), "max_speed": 0, "radius": 1}
+    attack = {"to": target["at"], "within": 1.6, "hold": True, "radius": 0.4}
+    agents = [{"at": field.plane.centre((x, y)), **attack} for x in (1, 3) for y in (2, 4, 6, 8)]
+    assert any(field.step([*agents, target])[:8] == ["arrived"] * 8 for _ in range(200)), agents
+    assert all(math.dist(agent["at"], target["at"]) <= 1.6 + ROUNDING for agent in agents)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
 def test_no_wish_takes_a_body_into_a_wall(client, seed):
     field, chance = simulate(client, seed, walls=0.1)
     radii = [1.1, 0.7, 0.5, 0.3, 0.2, 0.01, 0.001]
