@@ -35,7 +35,7 @@ def draw(replay, file):
     built, formed, settled = (float(seconds) for seconds, _ in replay.events)
     moments = [(0, "the camps"), (built, "a barracks goes up")]
     moments += [(built + 0.2 * (formed - built), "the armies meet")]
-    moments += [(built + 0.55 * (formed - built), "they form up again")]
+    moments += [(built + 0.55 * (formed - built), "each passes through the other")]
     moments += [(formed, "both have arrived"), (settled, "red holds round the tower")]
     across, down = replay.size[0] + GUTTER, replay.size[1] + CAPTION
     panels = "\n".join(

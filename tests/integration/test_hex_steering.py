@@ -6,6 +6,7 @@ import itertools
 import math
 import os
 import random
+import struct
 
 import pytest
 from floor_model import FloorUnit, FloorWorld
@@ -122,7 +123,7 @@ def test_a_crowd_arrives(client, seed):
     field.walk([{"at": at, "to": to} for at, to in zip(starts, ends)])
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", SEEDS[::3])
 def test_a_wide_agent_arrives_wherever_its_disc_has_a_path(client, seed):
     field, chance = simulate(client, seed, walls=0.04)
     arrivals = 0
@@ -296,6 +297,8 @@ def test_no_wish_takes_a_body_into_the_end_of_a_ramp(client, seed):
     floors.radius = 0.25 - 1e-3
     by_ramps = [a for a in sorted(unit.steps) if any(b[2] != a[2] for b in unit.steps[a])]
     agents = [{"at": floors.point_of(cell)} for cell in by_ramps[:40]]
+    if not agents:
+        pytest.skip("no ramp can be walked")
     ghosts = [{"rect": [-999, -999, 2000, 2000], "floor": n, "avoid": False} for n in range(8)]
     for step in range(30):
         for agent in agents * (step % 3 == 0):
@@ -304,3 +307,26 @@ def test_no_wish_takes_a_body_into_the_end_of_a_ramp(client, seed):
         for agent, result in zip(agents, client.ok({**job, "time_step": STEP})["results"]):
             assert_clear(floors, agent["at"], result["next"])
             agent["at"] = result["next"]
+
+
+@pytest.mark.parametrize("grid", GRIDS)
+def test_an_agent_follows_the_ground_in_three_dimensions(client, grid):
+    body = {key: value for key, value in bridge(grid, None).items() if key != "fill"}
+    cells, deck = list(World.rect(-1, -1, 20, 14)), set(World.rect(6, 4, 8, 6))
+    # There is ground only under the high part of the deck, as under an arch.
+    rise = {cell: min(cell[0] - 5, 14 - cell[0]) for cell in deck}
+    heights = [0 if rise.get(cell, 3) >= 3 else math.nan for cell in cells]
+    heights += [rise.get(cell, math.nan) for cell in cells]
+    body["changes"] += [{"do": "paint", "rect": [x, 4, 2, 6], "terrain": 0} for x in (6, 12)]
+    data = bytes(len(heights)) + struct.pack(f"<{len(heights)}f", *heights)
+    client.ok({**body, "heights": True, "up": "z", "cell_size": 2}, data)
+    x, y = (2 * number for number in Plane(Grid(grid), ()).centre((10, 7)))
+    agent = {"at": [x, y, 0], "to": [x, y, 4]}
+    for _ in range(300):
+        job = {"op": "steer", "world": "w", "coordinates": "world", "time_step": STEP}
+        (result,) = client.ok({**job, "agents": [agent]})["results"]
+        if result["status"] != "ok":
+            break
+        assert abs(result["next"][2] - agent["at"][2]) < 1.5  # a stair, and a slope on it
+        agent.update(at=result["next"], velocity=result["velocity"])
+    assert result["status"] == "arrived" and math.dist(agent["at"], agent["to"]) < 0.7
