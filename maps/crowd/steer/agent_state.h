@@ -13,7 +13,7 @@ typedef struct {
     uint32_t index;   /* in the query */
     int16_t floor;    /* under its centre; -1 if the world lacks it */
     uint8_t kind;     /* in a world */
-    bool avoids;
+    bool avoids, has_goal;
     bool is_settling; /* it is on its way to a slot, so must not seem to stand (settle.h) */
     bool is_planned;  /* its group's plan has set its preferred velocity */
     float to_go;      /* in a straight line to its target; infinite if it has none */

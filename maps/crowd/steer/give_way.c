@@ -16,7 +16,7 @@ static const double room_per_distance = 0.2;
 /* How much of an asker's approach is answered by stepping out of its line. */
 static const double sidestep = 0.5;
 
-enum { UNASKED, ASKED, SETTLED };
+enum { UNASKED, FOLLOWING, ASKED, SETTLED };
 enum { ASKING_NS = 500 };
 
 /* In cells. No line is followed to a target on another floor that is further off, as it would
@@ -32,6 +32,7 @@ typedef struct {
     uint8_t *marks;
     uint32_t *queue; /* of those that have been asked to move, and will ask others in turn */
     size_t queued;
+    uint32_t *file; /* of agents that each follow the next */
     uint32_t group; /* whose plan it clears the way for, or UINT32_MAX */
 } jam;
 
@@ -66,12 +67,9 @@ static bool make_room(yard_agent_state *agent, const yard_agent_state *asker, ya
     return true;
 }
 
-/* Whether an agent is just ahead of the asker. It then needs the asker's right of way even if it is
- * going the same way, or one that comes against it would push it back into the asker. */
-static bool is_ahead(const yard_agent_state *asker, yard_point away)
+static double elbow_room_of(const yard_crowd *crowd, const yard_agent_state *agent)
 {
-    const double ahead = yard_dot(asker->preferred, away);
-    return ahead > 0 && ahead * ahead > 0.75 * yard_dot(asker->preferred, asker->preferred);
+    return agent->radius + 2 * agent->max_speed * crowd->query->time_step;
 }
 
 static void ask_neighbours(jam *search, uint32_t number, double max_room)
@@ -79,8 +77,7 @@ static void ask_neighbours(jam *search, uint32_t number, double max_room)
     const yard_crowd *crowd = search->crowd;
     const yard_agent_state *asker = &crowd->states[number];
     const uint32_t *neighbours = yard_neighbours_of(crowd, number);
-    double elbow_room =
-        yard_fmin(max_room, asker->radius + 2 * asker->max_speed * crowd->query->time_step);
+    double elbow_room = yard_fmin(max_room, elbow_room_of(crowd, asker));
     search->marks[number] = SETTLED;
     for (size_t i = 0; i < crowd->neighbour_counts[number]; i++) {
         uint8_t *mark = &search->marks[neighbours[i]];
@@ -93,8 +90,7 @@ static void ask_neighbours(jam *search, uint32_t number, double max_room)
             return;
         if (other->max_speed == 0 || (other->is_planned && other->group <= search->group))
             continue;
-        const bool yields = make_room(other, asker, apart.towards, 1 - gap / elbow_room);
-        if (*mark == UNASKED && (yields || is_ahead(asker, apart.towards))) {
+        if (make_room(other, asker, apart.towards, 1 - gap / elbow_room) && *mark != ASKED) {
             other->is_planned = false;
             *mark = ASKED;
             search->queue[search->queued++] = neighbours[i];
@@ -124,50 +120,103 @@ static bool clear_way_for(jam *search, uint32_t number)
     return true;
 }
 
-/* Agents of a lower rank ask first, and most have rank 0. In the open, one that is near its target
- * can step aside and be back soon, so the nearer comes later. That would not do among walls, where
- * being pushed back would win it the right of way. Last are those whose targets would plug a narrow
+/* Sets *is_narrow for a local point. False if memory ran out. */
+static bool test_narrow(yard_crowd *crowd, const yard_agent_state *state, yard_point point,
+                        bool *is_narrow)
+{
+    const yard_nav_grid *walls = yard_agent_grid(crowd, state)->walls;
+    const double enough = 2 * state->radius + NARROW_MARGIN;
+    yard_room room = {enough, enough};
+    const bool ok = !yard_may_be_near_wall(walls, point, enough / 2) ||
+                    yard_measure_room(&crowd->walls, walls, point, state->radius, &room);
+    *is_narrow = room.width < enough;
+    return ok;
+}
+
+/* Agents of a lower rank ask first, and most have rank 0. One that is near its target can step
+ * aside and be back soon, so the nearer comes later. In a narrow place that would not do, as being
+ * pushed back would win it the right of way. Last are those whose targets would plug a narrow
  * place. False if memory ran out. */
 static bool find_rank(yard_crowd *crowd, const yard_agent_state *state, uint32_t *rank)
 {
-    if (state->to_go >= FAR_TARGET)
+    if (state->to_go >= FAR_TARGET || crowd->results[state->index].status != YARD_ANSWER_OK)
         return true;
     const yard_nav_grid *walls = crowd->nav ? yard_agent_grid(crowd, state)->walls : NULL;
-    if (state->to_go < NEAR_TARGET &&
-        !(walls && yard_may_be_near_wall(walls, yard_agent_local(walls, state),
-                                         state->radius + OPEN_MARGIN)))
-        *rank = 1 + (uint32_t)(NEAR_TARGET - state->to_go);
-    if (!walls || *rank > 0 || crowd->results[state->index].status != YARD_ANSWER_OK)
+    const yard_point at = walls ? yard_agent_local(walls, state) : state->position;
+    const uint32_t when_near =
+        state->to_go < NEAR_TARGET ? 1 + (uint32_t)(NEAR_TARGET - state->to_go) : 0;
+    *rank = when_near;
+    if (!walls || (when_near && !yard_may_be_near_wall(walls, at, state->radius + OPEN_MARGIN)))
         return true;
     const yard_point target = yard_steer_local(walls, crowd->query->agents[state->index].target);
-    const double enough = 2 * state->radius + NARROW_MARGIN;
-    yard_room room = {enough, enough};
-    if (yard_may_be_near_wall(walls, target, enough / 2) &&
-        !yard_measure_room(&crowd->walls, walls, target, state->radius, &room))
-        return false;
-    *rank = room.width < enough ? NEAR_TARGET + 2 : 0;
-    return true;
+    bool plugs;
+    bool keeps_rank = state->to_go >= OPEN_MARGIN;
+    const bool ok = test_narrow(crowd, state, target, &plugs) &&
+                    (plugs || keeps_rank || test_narrow(crowd, state, at, &keeps_rank));
+    *rank = plugs ? NEAR_TARGET + 2 : keeps_rank ? 0 : when_near;
+    return ok;
 }
 
-static bool clear_way_if_unasked(jam *search, uint32_t number)
+/* The nearest that is just ahead of an agent and going the same way, or UINT32_MAX. */
+static uint32_t find_leader(const jam *search, uint32_t number)
 {
-    return search->marks[number] != UNASKED || clear_way_for(search, number);
+    const double min_cosine = 0.5; /* of the angle from the agent's heading to the leader */
+    const yard_crowd *crowd = search->crowd;
+    const yard_agent_state *agent = &crowd->states[number];
+    const uint32_t *neighbours = yard_neighbours_of(crowd, number);
+    const yard_point heading = yard_unit(agent->preferred);
+    for (size_t i = 0; i < crowd->neighbour_counts[number]; i++) {
+        const yard_agent_state *other = &crowd->states[neighbours[i]];
+        const yard_separation apart = yard_separation_of(agent, other);
+        if (apart.gap >= elbow_room_of(crowd, agent))
+            break;
+        if (search->marks[neighbours[i]] == UNASKED && !other->is_planned &&
+            yard_dot(heading, apart.towards) > min_cosine &&
+            yard_dot(other->preferred, apart.towards) > 0 &&
+            yard_dot(other->preferred, heading) > 0)
+            return neighbours[i];
+    }
+    return UINT32_MAX;
+}
+
+/* An agent with a goal hands its turn to the head of the file that it is in, and then to the others
+ * from there back. Pushing them on from behind would wedge them in a gap, and leave the head to
+ * lose against one that comes the other way. False if it was stopped. */
+static bool take_turn(jam *search, uint32_t number)
+{
+    const yard_agent_state *state = &search->crowd->states[number];
+    if (search->marks[number] != UNASKED)
+        return true;
+    if (!state->has_goal || state->is_planned)
+        return clear_way_for(search, number);
+    size_t count = 0;
+    for (; number != UINT32_MAX; number = find_leader(search, number)) {
+        yard_meter_only(search->crowd->stop, ASKING_NS);
+        search->marks[number] = FOLLOWING;
+        search->file[count++] = number;
+    }
+    while (count-- > 0)
+        if (search->marks[search->file[count]] == FOLLOWING &&
+            !clear_way_for(search, search->file[count]))
+            return false;
+    return true;
 }
 
 yard_status yard_crowd_give_way(yard_crowd *crowd)
 {
     size_t agents = crowd->query->agent_count;
-    jam search = {crowd, calloc(agents, 1), malloc(agents * sizeof(uint32_t)), .queued = 0};
+    jam search = {crowd, calloc(agents, 1), malloc(agents * sizeof(uint32_t)),
+                  .file = malloc(agents * sizeof(uint32_t))};
     /* In the query's order: the number of a state plus 1, or 0. */
     uint32_t *askers = calloc(agents, sizeof *askers);
     yard_heap later = {0}; /* by rank, and then in that order */
-    bool ok = search.marks && search.queue && askers;
+    bool ok = search.marks && search.queue && search.file && askers;
     for (uint32_t i = 0; ok && i < crowd->avoider_count; i++) {
         const yard_agent_state *state = &crowd->states[i];
         uint32_t rank = 0;
         if (!needs_room(crowd, i))
             continue;
-        ok = state->is_planned ? clear_way_if_unasked(&search, i) : find_rank(crowd, state, &rank);
+        ok = state->is_planned ? take_turn(&search, i) : find_rank(crowd, state, &rank);
         if (rank == 0)
             askers[state->index] = i + 1;
         else
@@ -175,11 +224,12 @@ yard_status yard_crowd_give_way(yard_crowd *crowd)
     }
     for (size_t agent = 0; ok && agent < agents; agent++)
         if (askers[agent])
-            ok = clear_way_if_unasked(&search, askers[agent] - 1);
+            ok = take_turn(&search, askers[agent] - 1);
     while (ok && later.count > 0)
-        ok = clear_way_if_unasked(&search, (uint32_t)yard_heap_pop(&later).tie);
+        ok = take_turn(&search, (uint32_t)yard_heap_pop(&later).tie);
     free(search.marks);
     free(search.queue);
+    free(search.file);
     free(askers);
     free(later.items);
     return ok ? YARD_OK : yard_failure(crowd->stop);

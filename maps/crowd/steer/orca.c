@@ -141,11 +141,10 @@ static void keep_apart_from_all(constraints *all, const yard_crowd *crowd, size_
 
 /* A route goes round those that cannot move, and a plan round the rest of the group. Looking ahead
  * would turn the agent off those. */
-static bool has_allowed_for(const yard_steer_query *query, const yard_agent_state *agent,
-                            const yard_agent_state *other)
+static bool has_allowed_for(const yard_agent_state *agent, const yard_agent_state *other)
 {
     return other->max_speed > 0 ? agent->is_planned && agent->group == other->group
-                                : yard_agent_has_goal(&query->agents[agent->index]);
+                                : agent->has_goal;
 }
 
 /* It stops at its target, so those beyond would only turn it aside. It still looks a little way
@@ -173,7 +172,7 @@ static void add_neighbours(constraints *all, const yard_crowd *crowd, size_t num
     for (size_t i = 0; i < count; i++) {
         const yard_agent_state *other = &crowd->states[neighbours[i]];
         yard_separation apart = yard_separation_of(agent, other);
-        if (!has_allowed_for(query, agent, other))
+        if (!has_allowed_for(agent, other))
             all->soft[all->soft_count++] = orca_plane(agent, other, apart, per_horizon);
         if (sees_enough)
             keep_apart(all, apart, query->time_step);

@@ -53,20 +53,14 @@ static bool has_outsider_near(const yard_crowd *crowd, const yard_agent_state *a
 
 /* As many of an agent's nearest as are apart from all others that are on their way. Part of a crowd
  * would be a different part in every step, and no plan would last. */
-static void find_members(meeting *near, size_t number)
+static void choose_members(meeting *near, const uint32_t *nearest, size_t count,
+                           bool takes_standing)
 {
     const yard_crowd *crowd = near->crowd;
-    uint32_t found[3 * YARD_MAX_GROUP];
-    const size_t count =
-        yard_kd_tree_nearest(&crowd->tree, number, group_range, YARD_COUNT_OF(found), found);
-    near->members[0] = &crowd->states[number];
     near->count = 1;
-    near->fixed.count = 0;
-    for (size_t i = 0; i < count; i++) {
-        yard_agent_state *other = &crowd->states[found[i]];
-        if (other->max_speed == 0)
-            near->fixed.agents[near->fixed.count++] = other;
-        else if (!other->group && near->count < YARD_MAX_GROUP)
+    for (size_t i = 0; i < count && near->count < YARD_MAX_GROUP; i++) {
+        yard_agent_state *other = &crowd->states[nearest[i]];
+        if (other->max_speed > 0 && !other->group && (takes_standing || is_on_its_way(other)))
             near->members[near->count++] = other;
     }
     for (size_t i = 0; i < near->count;)
@@ -76,6 +70,22 @@ static void find_members(meeting *near, size_t number)
         } else {
             i++;
         }
+}
+
+static void find_members(meeting *near, size_t number)
+{
+    const yard_crowd *crowd = near->crowd;
+    uint32_t nearest[3 * YARD_MAX_GROUP];
+    const size_t count =
+        yard_kd_tree_nearest(&crowd->tree, number, group_range, YARD_COUNT_OF(nearest), nearest);
+    near->members[0] = &crowd->states[number];
+    near->fixed.count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (crowd->states[nearest[i]].max_speed == 0)
+            near->fixed.agents[near->fixed.count++] = &crowd->states[nearest[i]];
+    choose_members(near, nearest, count, true);
+    if (near->count < 2)
+        choose_members(near, nearest, count, false);
 }
 
 static bool share_goal(const yard_crowd *crowd, const yard_roadmap *a, const yard_roadmap *b)
@@ -192,7 +202,7 @@ static yard_status sort_out(meeting *near, size_t number)
 static bool may_have_to_pass(const yard_crowd *crowd, size_t number)
 {
     const yard_agent_state *agent = &crowd->states[number];
-    if (!yard_agent_has_goal(&crowd->query->agents[agent->index]) || agent->max_speed == 0 ||
+    if (!agent->has_goal || agent->max_speed == 0 ||
         crowd->results[agent->index].status != YARD_ANSWER_OK)
         return false;
     const uint32_t *nearest = yard_neighbours_of(crowd, number);

@@ -154,6 +154,21 @@ static void follow_corridors(growth *grown)
     }
 }
 
+/* A route's diagonal step is kept only where the roadmap has no way round either side of it. */
+static void join_route(growth *grown)
+{
+    yard_roadmap *map = grown->map;
+    for (uint8_t i = 1; i < map->route_count; i++) {
+        const yard_roadmap_node *node = &map->nodes[i];
+        const yard_roadmap_node *before = node - 1;
+        bool has_way_round = false;
+        for (size_t j = 0; j < node->degree; j++)
+            has_way_round |= memchr(before->next, node->next[j], before->degree) != NULL;
+        if (!has_way_round && !meets_fixed(grown, before, node))
+            join(map, i - 1, i);
+    }
+}
+
 /* Infinite if it is over `max`, or a wall is between. */
 static double distance_to_target(const yard_roadmap *map, const yard_roadmap_node *node,
                                  yard_absolute_point target, double max)
@@ -203,6 +218,7 @@ void yard_roadmap_grow(yard_roadmap *map, const yard_crowd *crowd, const yard_fi
     map->is_complete = true;
     spread_around(&grown, nearby);
     follow_corridors(&grown);
+    join_route(&grown);
     map->is_complete &= !memchr(grown.is_expanded, false, map->count);
     mark_goals(map, crowd);
 }

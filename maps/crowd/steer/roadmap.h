@@ -13,7 +13,7 @@ typedef struct {
     /* It stands for all that is past the end of the route, where the agent is in nobody's way. */
     bool is_beyond;
     bool is_goal;
-    uint8_t degree, next[YARD_DIRECTIONS];
+    uint8_t degree, next[YARD_HEX_SIDES + 3]; /* also along its route, and to what is beyond */
 } yard_roadmap_node;
 
 typedef struct {

@@ -69,11 +69,12 @@ static yard_status fill_states(yard_crowd *crowd)
                                    ? agent->position.floor
                                    : -1),
             .avoids = true,
+            .has_goal = yard_agent_has_goal(agent),
             .to_go = agent->has_target && agent->target.floor == agent->position.floor
                          ? (float)yard_distance(yard_point_coordinates(agent->target),
                                                 yard_point_coordinates(agent->position))
                          : INFINITY};
-        has_goals |= yard_agent_has_goal(agent);
+        has_goals |= states[i].has_goal;
         crowd->may_have_immobile |= agent->holds || agent->max_speed == 0;
         if (nav && !yard_classes_add(&crowd->classes, crowd->world, agent, &states[i].kind))
             return YARD_ERR_TOO_LARGE;
