@@ -4,6 +4,10 @@
 #include "maps/base/point.h"
 #include "maps/crowd/steer/types.h"
 
+/* In cells. No line is followed to a target on another floor that is further off, as its distance
+ * would hardly matter. */
+enum { YARD_FAR_TARGET = 64 };
+
 typedef struct {
     yard_point position, velocity;
     yard_point preferred; /* the velocity that it would like */

@@ -19,10 +19,6 @@ static const double sidestep = 0.5;
 enum { UNASKED, FOLLOWING, ASKED, SETTLED };
 enum { ASKING_NS = 500 };
 
-/* In cells. No line is followed to a target on another floor that is further off, as it would
- * hardly limit the room. */
-enum { FAR_TARGET = 64 };
-
 /* In cells: how near a target is near, how far from walls an agent's edge is in the open, and how
  * much wider than the agent a place must be not to be narrow. */
 enum { NEAR_TARGET = 12, OPEN_MARGIN = 3, NARROW_MARGIN = 2 };
@@ -105,7 +101,7 @@ static bool clear_way_for(jam *search, uint32_t number)
     const yard_crowd *crowd = search->crowd;
     const yard_agent_state *state = &crowd->states[number];
     const yard_agent *given = &crowd->query->agents[state->index];
-    const double far = given->target.floor == given->position.floor ? INFINITY : FAR_TARGET;
+    const double far = given->target.floor == given->position.floor ? INFINITY : YARD_FAR_TARGET;
     const double max_room =
         given->has_target ? room_per_distance * yard_target_distance(crowd->nav, given, state, far)
                           : INFINITY;
@@ -139,7 +135,7 @@ static bool test_narrow(yard_crowd *crowd, const yard_agent_state *state, yard_p
  * place. False if memory ran out. */
 static bool find_rank(yard_crowd *crowd, const yard_agent_state *state, uint32_t *rank)
 {
-    if (state->to_go >= FAR_TARGET || crowd->results[state->index].status != YARD_ANSWER_OK)
+    if (state->to_go >= YARD_FAR_TARGET || crowd->results[state->index].status != YARD_ANSWER_OK)
         return true;
     const yard_nav_grid *walls = crowd->nav ? yard_agent_grid(crowd, state)->walls : NULL;
     const yard_point at = walls ? yard_agent_local(walls, state) : state->position;

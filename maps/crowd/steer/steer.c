@@ -48,6 +48,15 @@ const yard_zone *yard_steer_unknown_zone(const yard_steer_world *world,
     return NULL;
 }
 
+static double distance_to_go(const yard_nav_grid *nav, const yard_agent *agent,
+                             const yard_agent_state *state)
+{
+    const bool is_level = agent->target.floor == agent->position.floor;
+    if (!agent->has_target || !(is_level || (nav && yard_agent_is_inside(nav, state))))
+        return INFINITY;
+    return yard_target_distance(nav, agent, state, is_level ? INFINITY : YARD_FAR_TARGET);
+}
+
 static yard_status fill_states(yard_crowd *crowd)
 {
     const yard_nav_grid *nav = crowd->nav;
@@ -56,6 +65,8 @@ static yard_status fill_states(yard_crowd *crowd)
     double top_speed = nav ? YARD_MAX_STRIDE / query->time_step : INFINITY;
     bool has_goals = false;
     for (uint32_t i = 0; i < query->agent_count; i++) {
+        if (yard_crowd_stops(crowd, i))
+            return YARD_STOPPED;
         const yard_agent *agent = &query->agents[i];
         states[i] = (yard_agent_state){
             .position = nav ? yard_point_from_above(nav, agent->position)
@@ -69,11 +80,8 @@ static yard_status fill_states(yard_crowd *crowd)
                                    ? agent->position.floor
                                    : -1),
             .avoids = true,
-            .has_goal = yard_agent_has_goal(agent),
-            .to_go = agent->has_target && agent->target.floor == agent->position.floor
-                         ? (float)yard_distance(yard_point_coordinates(agent->target),
-                                                yard_point_coordinates(agent->position))
-                         : INFINITY};
+            .has_goal = yard_agent_has_goal(agent)};
+        states[i].to_go = (float)distance_to_go(nav, agent, &states[i]);
         has_goals |= states[i].has_goal;
         crowd->may_have_immobile |= agent->holds || agent->max_speed == 0;
         if (nav && !yard_classes_add(&crowd->classes, crowd->world, agent, &states[i].kind))
