@@ -79,7 +79,7 @@ static bool floods(const crowd *scene, size_t count, int32_t side, double radius
 /* Steps until the walker is no longer on its way, and checks that it overlaps nothing. */
 static yard_answer walk(crowd *scene, double max_seconds)
 {
-    for (double seconds = 0; seconds < max_seconds; seconds += scene->query.time_step) {
+    for (int step = 0; step * scene->query.time_step < max_seconds; step++) {
         MUST(crowd_steer(scene));
         if (scene->results[0].status != YARD_ANSWER_OK)
             break;
@@ -251,9 +251,9 @@ static void a_guard_that_halves_a_large_world_is_found_out(NO_STATE)
         scene.agents[i].radius = 0.4 + 0.5 * i;
     }
     park(&scene.agents[2], (yard_point){1150, DOOR}, 0.4);
-    park(&scene.agents[3], (yard_point){WIDTH / 2 + 0.5, DOOR + 1}, 0.4);
+    park(&scene.agents[3], (yard_point){WIDTH / 2.0 + 0.5, DOOR + 1}, 0.4);
     for (int is_shut = 0; is_shut < 2; is_shut++) {
-        park(&scene.agents[4], (yard_point){WIDTH / 2 + 0.5, DOOR + 150.5}, 0.4);
+        park(&scene.agents[4], (yard_point){WIDTH / 2.0 + 0.5, DOOR + 150.5}, 0.4);
         scene.query.agent_count = is_shut ? 5 : 4;
         MUST(crowd_steer(&scene));
         assert_int_equal(scene.results[0].status, is_shut ? YARD_ANSWER_STUCK : YARD_ANSWER_OK);
