@@ -140,8 +140,7 @@ static yard_status form_group(meeting *near, yard_agent_state *agent)
     const double enough = 2 * (agent->radius + widest);
     yard_room ahead = {enough, enough};
     for (const yard_roadmap_node *node = maps->nodes; node < maps->nodes + maps->count; node++)
-        if (!yard_measure_room(&crowd->walls, maps->nav->walls,
-                               yard_point_raised(maps->nav, node->centre, node->floor),
+        if (!yard_measure_room(&crowd->walls, maps->nav->walls, yard_node_centre(maps->nav, node),
                                agent->radius, &ahead))
             return YARD_ERR_NOMEM;
     if (ahead.width == enough && ahead.clearance >= 2 * agent->radius + widest)

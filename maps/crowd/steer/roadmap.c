@@ -14,15 +14,19 @@ static yard_roadmap_node node_at(const yard_nav_grid *nav, yard_cell place)
                                .floor = (int16_t)yard_floor_of(nav->floors, place)};
 }
 
-static yard_point local_centre(const yard_nav_grid *nav, const yard_roadmap_node *node)
+yard_point yard_node_centre(const yard_nav_grid *nav, const yard_roadmap_node *node)
 {
-    return yard_point_raised(nav, node->centre, node->floor);
+    /* A disc of even size stands on a corner, and has the floor of the cell above and to the left.
+     */
+    const double hair = yard_nav_has_ramps(nav->walls) ? 1e-6 : 0;
+    return yard_point_raised(nav, yard_point_plus(node->centre, (yard_point){1, 1}, -hair),
+                             node->floor);
 }
 
 bool yard_nodes_meet_over_ramp(const yard_nav_grid *walls, const yard_roadmap_node *a,
                                const yard_roadmap_node *b)
 {
-    return yard_points_in_range(walls, local_centre(walls, a), local_centre(walls, b));
+    return yard_points_in_range(walls, yard_node_centre(walls, a), yard_node_centre(walls, b));
 }
 
 yard_status yard_roadmap_begin(yard_roadmap *map, yard_crowd *crowd, yard_agent_state *agent,
@@ -77,7 +81,8 @@ static bool meets_fixed(const growth *grown, const yard_roadmap_node *from,
         const double spacing = 0.9 * (grown->map->agent->radius + other->radius);
         if (yard_segment_gap((yard_segment){from->centre, to->centre}, other->position) <
                 spacing * spacing &&
-            yard_points_in_range(walls, local_centre(walls, from), yard_agent_local(walls, other)))
+            yard_points_in_range(walls, yard_node_centre(walls, from),
+                                 yard_agent_local(walls, other)))
             return true;
     }
     return false;
@@ -176,7 +181,7 @@ static double distance_to_target(const yard_roadmap *map, const yard_roadmap_nod
     const yard_nav_grid *walls = map->nav->walls;
     const double distance = yard_distance(node->centre, yard_point_from_above(walls, target));
     return distance <= max &&
-                   isfinite(yard_line_measure(walls, local_centre(walls, node),
+                   isfinite(yard_line_measure(walls, yard_node_centre(walls, node),
                                               yard_steer_local(walls, target), UINT32_MAX)
                                 .cost)
                ? distance

@@ -43,6 +43,9 @@ void yard_roadmap_grow(yard_roadmap *map, const yard_crowd *crowd, const yard_fi
 /* Makes the only goal a node beyond the route's end, unless it is so already. */
 void yard_roadmap_leave_open(yard_roadmap *map);
 
+/* As a local point, over a cell of its floor. */
+yard_point yard_node_centre(const yard_nav_grid *nav, const yard_roadmap_node *node);
+
 /* Whether nodes on different floors have a distance. */
 bool yard_nodes_meet_over_ramp(const yard_nav_grid *walls, const yard_roadmap_node *a,
                                const yard_roadmap_node *b);
