@@ -53,6 +53,18 @@ static candidate find_ledge(yard_height_reader *reader, yard_point point, yard_a
     return best;
 }
 
+/* A position may be at its cell's height, or on the slope towards the next cell, as those in
+ * replies are. The slope matters only where it could be taken for another floor. */
+static double miss_of(yard_height_reader *reader, yard_absolute_point point, double height,
+                      double ground)
+{
+    const double steepest = 1.5 * reader->layers->frame.cell_size;
+    const double miss = yard_ground_miss(height, ground);
+    if (reader->layers->floors.count == 1 || !(miss > 0 && fabs(height - ground) < steepest))
+        return miss;
+    return fmin(miss, yard_ground_miss(height, yard_height_between(reader, point, ground)));
+}
+
 static candidate find(yard_height_reader *reader, yard_point point, yard_absolute_cell over,
                       double height)
 {
@@ -60,7 +72,8 @@ static candidate find(yard_height_reader *reader, yard_point point, yard_absolut
     candidate own = NO_CANDIDATE;
     for (over.floor = 0; over.floor < layers->floors.count; over.floor++) {
         const double ground = yard_height_at(reader, over);
-        offer(&own, over, ground, yard_ground_miss(height, ground));
+        offer(&own, over, ground,
+              miss_of(reader, yard_point_with_floor(point, over.floor), height, ground));
     }
     /* No ledge can take a position that is this near. */
     if (fabs(height - own.height) * (LEDGE_NEARNESS + 1) <

@@ -105,6 +105,19 @@ def test_nearest_keeps_a_position_where_the_unit_fits(client, body):
         assert found[:2] == pytest.approx((x, 4)) and abs(found[2] - stair_height(x)) < TOLERANCE
 
 
+@pytest.mark.parametrize("grid", ["square", "odd-r"])
+def test_a_position_on_a_steep_deck_low_over_the_ground_stays_on_the_deck(client, grid):
+    deck = [
+        {"do": "paint", "rect": [70 + n, 0, 1, DEPTH], "floor": 1, "terrain": 1, "height": height}
+        for n, height in enumerate([0.1, 0.45, 0.8])
+    ]
+    house = House(client, grid=grid, changes=deck)
+    for x in range(7000, 7200, 7):
+        on_deck = house.nearest(x / 100 + 0.5, 6.5, 5)
+        assert on_deck[2] > 0.05
+        assert house.nearest(*on_deck) == pytest.approx(on_deck, abs=1e-3)
+
+
 def test_a_position_over_a_cliff_of_its_own_floor_stays_on_top(client):
     cliff = [[[69, y], [70, y]] for y in range(DEPTH)]
     changes = [{"do": "paint", "rect": [70, 0, 10, DEPTH], "height": 2}]
