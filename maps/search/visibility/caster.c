@@ -30,9 +30,12 @@ bool yard_cast_meets_fence(const yard_caster *work, int32_t x, int32_t end, int3
 
 static unsigned unmirrored(const yard_caster *work, unsigned direction)
 {
-    const yard_cell step = yard_step(direction);
-    return yard_direction_of(
-        (yard_cell){work->flip.x ? -step.x : step.x, work->flip.y ? -step.y : step.y});
+    /* Directions are numbered round the compass, so a mirror reverses their order. */
+    if (work->flip.x)
+        direction = YARD_EAST + YARD_WEST - direction;
+    if (work->flip.y)
+        direction = YARD_NORTH + YARD_SOUTH - direction;
+    return direction % YARD_DIRECTIONS;
 }
 
 /* Infinite for a point that is not below the eye. */
