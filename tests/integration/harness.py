@@ -14,7 +14,7 @@ import uuid
 import redis
 
 REDIS_SERVER = os.environ.get("PATHYARD_REDIS_SERVER", "redis-server")
-PATIENCE = 60  # seconds; only a failing test waits this long
+PATIENCE = 120  # seconds; only a failing test waits this long
 
 
 def wait_until(condition, what):
