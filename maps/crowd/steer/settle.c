@@ -211,6 +211,9 @@ static yard_status send_to(const settling *work, const group *all, member *one,
                                  yard_space_position(&space, state_of(work, one)), &query, &route);
     else
         route.is_straight = true;
+    /* Slots leave no elbow room, so two that are nearly on theirs must not make way for each other.
+     */
+    state_of(work, one)->is_planned = route.is_straight && one->distance < slot->radius / 2;
     *outcome = route.outcome;
     one->traveller->is_done = state_of(work, one)->is_settling = route.outcome == YARD_ROUTE_FOUND;
     return status == YARD_OK && one->traveller->is_done ? yard_follow_route(travel, agent, &route)
