@@ -141,6 +141,7 @@ def test_a_simulated_world_of_floors(client):
         dict(op="nearest", queries=[{"at": a}]),
         dict(op="regions", at=[a]),
         dict(op="terrain", floor=a[2], ramps=True, portals=True),
+        dict(op="formation", units=[{"at": a}, {"at": b}], to=b),
         dict(op="info"),
     ]
     for coordinates in ("cells", "world"):
