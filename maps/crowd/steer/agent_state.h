@@ -17,11 +17,11 @@ typedef struct {
     uint32_t index;   /* in the query */
     int16_t floor;    /* under its centre; -1 if the world lacks it */
     uint8_t kind;     /* in a world */
-    bool avoids, has_goal;
-    bool is_settling; /* it is on its way to a slot, so must not seem to stand (settle.h) */
-    bool is_planned;  /* its group's plan, or a slot that it is nearly on, sets its velocity */
-    float to_go;      /* in a straight line to its target; infinite if it has none */
-    uint32_t group;   /* that it is passing others in: the index of one of them plus 1, or 0 */
+    bool avoids : 1, has_goal : 1;
+    bool is_settling : 1; /* it is on its way to a slot, so must not seem to stand (settle.h) */
+    bool is_planned : 1;  /* its group's plan, or a slot that it is nearly on, sets its velocity */
+    float to_go;          /* in a straight line to its target; infinite if it has none */
+    uint32_t group;       /* that it is passing others in: the index of one of them plus 1, or 0 */
 } yard_agent_state;
 
 /* Below this share of its top speed, an agent is standing. */

@@ -119,6 +119,7 @@ typedef struct {
     const yard_kd_tree *tree;
     yard_point centre;
     size_t self, max;
+    size_t used; /* the keys after these are still the limit */
     double keys[YARD_MAX_NEIGHBOURS];
     double bound; /* only what is less remote can join the list */
 } search;
@@ -162,7 +163,8 @@ static void search_leaf(search *near, const yard_kd_node *leaf)
      */
     for (size_t i = 0; i < count; i++) {
         double before = 0;
-        for (size_t place = 0; place < near->max; place++) {
+        near->used += near->used < near->max;
+        for (size_t place = 0; place < near->used; place++) {
             double here = near->keys[place];
             near->keys[place] = yard_fmin(here, yard_fmax(before, keys[i]));
             before = here;
@@ -213,6 +215,7 @@ size_t yard_kd_tree_nearest(const yard_kd_tree *tree, size_t state, double range
     near.centre = own->centre;
     near.self = state;
     near.max = max;
+    near.used = 0;
     near.bound = limit;
     for (size_t i = 0; i < max; i++)
         near.keys[i] = limit;

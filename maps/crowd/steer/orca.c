@@ -191,7 +191,7 @@ static yard_point keep_right(const constraints *all, const yard_agent_state *age
     for (size_t i = 0; i < all->soft_count; i++)
         excess = yard_fmax(excess, violation(all->soft[i], preferred));
     double speed = yard_length(preferred);
-    if (excess == 0 || speed == 0)
+    if (excess == 0 || speed == 0 || agent->is_planned)
         return preferred;
     double tangent =
         yard_fmin(excess / speed, yard_fmin(agent->to_go / (fading_radii * agent->radius), 1));
