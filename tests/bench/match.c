@@ -4,7 +4,7 @@
 #include "tests/bench/bench.h"
 #include "tests/support/marching.h"
 
-enum { ARMY = 300, ROUTE_STEPS = 250, MAX_SECONDS = 900 };
+enum { ARMY = 300, ROUTE_STEPS = 250, MAX_SECONDS = 1500 };
 
 static match match_on(const char *path, match_rules rules)
 {

@@ -101,7 +101,7 @@ bool yard_group_prepare(yard_group *group, yard_stop stop)
         find_distances(&maps[a], group->distances[a]);
         for (size_t b = a + 1; b < group->count; b++) {
             group->tables[a][b] = size;
-            size += maps[a].count << ROW_BITS;
+            size += (size_t)maps[a].count << ROW_BITS;
         }
     }
     if (!YARD_RESERVE(group->pair_moves, size) ||
@@ -109,7 +109,7 @@ bool yard_group_prepare(yard_group *group, yard_stop stop)
         return false;
     for (size_t a = 0; a < group->count; a++)
         for (size_t b = a + 1; b < group->count; b++) {
-            if (!yard_meter(stop, maps[a].count * maps[b].count * PAIR_STATE_NS))
+            if (!yard_meter(stop, (size_t)maps[a].count * maps[b].count * PAIR_STATE_NS))
                 return false;
             fill_table(&maps[a], &maps[b], group->pair_moves.items + group->tables[a][b],
                        group->queue.items);
@@ -137,7 +137,7 @@ bool yard_pair_can_pass(const yard_group *group, yard_move a, yard_move b)
 
 /* The terms of the estimate that one agent's node plays a part in, with the first `count` agents.
  * Negative if it is in the way of one of those. */
-static int32_t terms_of(const yard_group *group, const yard_configuration *at, size_t count,
+static int32_t terms_of(const yard_group *group, const yard_configuration *at, uint8_t count,
                         yard_move own)
 {
     const int32_t distance = group->distances[own.agent][own.node];

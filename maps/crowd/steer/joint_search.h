@@ -33,7 +33,7 @@ typedef struct {
 /* A zeroed one is ready for its roadmaps. */
 typedef struct {
     yard_roadmap maps[YARD_MAX_GROUP];
-    size_t count;
+    uint8_t count;
     YARD_ARRAY(yard_move) plan;
     /* The rest is scratch. */
     uint16_t distances[YARD_MAX_GROUP][YARD_ROADMAP_NODES];

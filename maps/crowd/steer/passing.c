@@ -115,7 +115,7 @@ static bool must_pass(const yard_crowd *crowd, const yard_roadmap *a, const yard
         for (size_t j = b->route_count; j-- > 0;) {
             if (!yard_nodes_are_within(a->nav->walls, &a->nodes[i], &b->nodes[j], spacing))
                 continue;
-            if (((a->ends && i == a->route_count - 1) || (b->ends && j == b->route_count - 1)) &&
+            if (((a->ends && i + 1 == a->route_count) || (b->ends && j + 1 == b->route_count)) &&
                 (is_narrow || (i < PLACES_AHEAD && j < PLACES_AHEAD)))
                 return true;
             first = first == SIZE_MAX ? j : first;
@@ -146,7 +146,7 @@ static yard_status form_group(meeting *near, yard_agent_state *agent)
     if (ahead.width == enough && ahead.clearance >= 2 * agent->radius + widest)
         return YARD_OK;
     status = yard_roadmap_begin(maps, crowd, agent, YARD_ROADMAP_ROUTE);
-    size_t count = 1;
+    uint8_t count = 1;
     bool needs_plan = false;
     for (size_t i = 1; status == YARD_OK && i < near->count; i++) {
         status = yard_meter(crowd->stop, ROADMAP_NS)

@@ -42,7 +42,7 @@ yard_status yard_roadmap_begin(yard_roadmap *map, yard_crowd *crowd, yard_agent_
     map->ends = route.is_whole;
     map->count = 0;
     for (size_t i = 0; i < route.count; i++) {
-        size_t first = 0; /* a loop is cut out */
+        uint8_t first = 0; /* a loop is cut out */
         while (first < map->count && !yard_cell_equal(map->nodes[first].place, places[i]))
             first++;
         map->nodes[first] = node_at(route.nav, places[i]);
@@ -208,7 +208,7 @@ static void mark_goals(yard_roadmap *map, const yard_crowd *crowd)
     for (size_t i = 0; i < map->count; i++)
         map->nodes[i].is_goal =
             isfinite(least) ? distances[i] <= yard_fmax(given->within, least + YARD_POINT_ROUNDING)
-                            : !goes || i == map->route_count - 1;
+                            : !goes || i + 1 == map->route_count;
     if (!map->ends && isinf(least))
         yard_roadmap_leave_open(map);
 }

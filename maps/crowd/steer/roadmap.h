@@ -19,10 +19,10 @@ typedef struct {
 typedef struct {
     yard_agent_state *agent;
     const yard_nav_grid *nav; /* the agent's own */
-    size_t count;
-    size_t route_count; /* the first nodes are its route, from its own place */
-    bool ends;          /* at the last of those */
-    bool is_complete;   /* it has every place that the agent could walk to */
+    uint8_t count;
+    uint8_t route_count; /* the first nodes are its route, from its own place */
+    bool ends;           /* at the last of those */
+    bool is_complete;    /* it has every place that the agent could walk to */
     yard_roadmap_node nodes[YARD_ROADMAP_NODES];
 } yard_roadmap;
 
