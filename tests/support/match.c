@@ -86,7 +86,8 @@ static yard_point *pitch_camp(const match *game, yard_point middle, size_t count
     yard_point *places = must_allocate(count, sizeof *places);
     for (size_t i = 0; i < count; i++) {
         bool fits = false;
-        for (double reach = game->camp_radius - 2; !fits; reach += 0.002) {
+        for (int tries = 0; !fits; tries++) {
+            const double reach = game->camp_radius - 2 + 0.002 * tries;
             yard_point offset;
             offset.x = 2 * yard_random_share(seed) - 1;
             offset.y = 2 * yard_random_share(seed) - 1;

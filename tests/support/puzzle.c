@@ -178,7 +178,8 @@ puzzle puzzle_varied(puzzle original, uint64_t variant)
 /* A configuration has a byte for each agent, with its y and x. */
 static yard_cell place_in(uint64_t configuration, size_t agent)
 {
-    return (yard_cell){configuration >> 8 * agent & 15, configuration >> (8 * agent + 4) & 15};
+    return (yard_cell){(int32_t)(configuration >> 8 * agent & 15),
+                       (int32_t)(configuration >> (8 * agent + 4) & 15)};
 }
 
 static uint64_t with_place(uint64_t configuration, size_t agent, yard_cell place)
