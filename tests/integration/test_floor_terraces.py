@@ -237,15 +237,11 @@ def test_fields(client, seed):
 
 
 def test_steering(client, seed):
-    """Right of way is cautious by ramps, so agents that have targets are compared each alone."""
-    apart = [{"rect": [-999, -999, 2000, 2000], "floor": n, "avoid": False} for n in range(FLOORS)]
     twins = Twins(client, seed, body=("radius", [0.25, 0.45, 1, 1.3][seed % 4]))
-    for zones in [apart, []] * 3:
-        agents = [{"at": twins.spot("world")} for _ in range(40)]
-        for agent in agents:
-            wish = [twins.random.uniform(-2, 2) for _ in "xy"]
-            agent.update({"to": twins.spot("world", agent["at"])} if zones else {"wish": wish})
-        flat, terraced = twins.both("steer", agents=agents, zones=zones, coordinates="world")
+    for _ in range(4):
+        starts = [twins.spot("world") for _ in range(40)]
+        agents = [{"at": start, "to": twins.spot("world", start)} for start in starts]
+        flat, terraced = twins.both("steer", agents=agents, coordinates="world")
         for agent, truth, result in zip(agents, flat, terraced):
             assert truth["status"] == result["status"], agent
             assert result["velocity"] == pytest.approx(truth["velocity"], abs=0.01), agent

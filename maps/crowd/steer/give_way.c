@@ -122,9 +122,8 @@ static bool test_narrow(yard_crowd *crowd, const yard_agent_state *state, yard_p
 {
     const yard_nav_grid *walls = yard_agent_grid(crowd, state)->walls;
     const double enough = 2 * state->radius + NARROW_MARGIN;
-    yard_room room = {enough, enough};
-    const bool ok = !yard_may_be_near_wall(walls, point, enough / 2) ||
-                    yard_measure_room(&crowd->walls, walls, point, state->radius, &room);
+    yard_room room = {.width = enough};
+    const bool ok = yard_measure_room(&crowd->walls, walls, point, state->radius, &room);
     *is_narrow = room.width < enough;
     return ok;
 }
@@ -142,7 +141,11 @@ static bool find_rank(yard_crowd *crowd, const yard_agent_state *state, uint32_t
     const uint32_t when_near =
         state->to_go < NEAR_TARGET ? 1 + (uint32_t)(NEAR_TARGET - state->to_go) : 0;
     *rank = when_near;
-    if (!walls || (when_near && !yard_may_be_near_wall(walls, at, state->radius + OPEN_MARGIN)))
+    bool is_by_wall = walls != NULL;
+    if (walls && when_near &&
+        !yard_test_near_wall(&crowd->walls, walls, at, state->radius + OPEN_MARGIN, &is_by_wall))
+        return false;
+    if (!walls || !is_by_wall)
         return true;
     const yard_point target = yard_steer_local(walls, crowd->query->agents[state->index].target);
     bool plugs;

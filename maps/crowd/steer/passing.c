@@ -198,22 +198,43 @@ static yard_status sort_out(meeting *near, size_t number)
                : yard_failure(crowd->stop);
 }
 
-static bool may_have_to_pass(const yard_crowd *crowd, size_t number)
+/* Whether an agent is joined, through others that are close and on their way, to more than a group
+ * can hold. It saves the search for members. */
+static bool is_in_throng(const yard_crowd *crowd, uint32_t number)
+{
+    uint32_t joined[YARD_MAX_GROUP] = {number};
+    for (size_t i = 0, count = 1; i < count; i++) {
+        const yard_agent_state *agent = &crowd->states[joined[i]];
+        const uint32_t *nearest = yard_neighbours_of(crowd, joined[i]);
+        for (size_t j = 0; j < crowd->neighbour_counts[joined[i]]; j++) {
+            const yard_agent_state *other = &crowd->states[nearest[j]];
+            if (yard_separation_of(agent, other).gap >= throng_range)
+                break;
+            size_t known = 0;
+            while (known < count && joined[known] != nearest[j])
+                known++;
+            if (known < count || !is_on_its_way(other))
+                continue;
+            if (count == YARD_MAX_GROUP)
+                return true;
+            joined[count++] = nearest[j];
+        }
+    }
+    return false;
+}
+
+/* Lists an agent if it may have to pass another. False if memory ran out. */
+static bool enlist(yard_crowd *crowd, uint32_t number, yard_heap *waiting)
 {
     const yard_agent_state *agent = &crowd->states[number];
     if (!agent->has_goal || agent->max_speed == 0 ||
-        crowd->results[agent->index].status != YARD_ANSWER_OK)
-        return false;
-    const uint32_t *nearest = yard_neighbours_of(crowd, number);
-    size_t throng = 0;
-    for (size_t i = 0; i < crowd->neighbour_counts[number]; i++)
-        throng += is_on_its_way(&crowd->states[nearest[i]]);
-    return (throng < YARD_MAX_GROUP ||
-            yard_separation_of(agent, &crowd->states[nearest[crowd->neighbour_counts[number] - 1]])
-                    .gap >= throng_range) &&
-           yard_may_be_near_wall(yard_agent_grid(crowd, agent)->walls,
-                                 yard_agent_local(crowd->nav, agent),
-                                 2 * agent->radius + PLACES_AHEAD - 1);
+        crowd->results[agent->index].status != YARD_ANSWER_OK || is_in_throng(crowd, number))
+        return true;
+    bool is_by_wall;
+    return yard_test_near_wall(&crowd->walls, yard_agent_grid(crowd, agent)->walls,
+                               yard_agent_local(crowd->nav, agent),
+                               2 * agent->radius + PLACES_AHEAD - 1, &is_by_wall) &&
+           (!is_by_wall || yard_heap_push(waiting, (yard_heap_item){agent->index, number}));
 }
 
 yard_status yard_crowd_pass_in_narrows(yard_crowd *crowd)
@@ -225,8 +246,7 @@ yard_status yard_crowd_pass_in_narrows(yard_crowd *crowd)
     for (uint32_t i = 0; status == YARD_OK && i < crowd->avoider_count; i++)
         if (yard_crowd_stops(crowd, i))
             status = YARD_STOPPED;
-        else if (may_have_to_pass(crowd, i) &&
-                 !yard_heap_push(&waiting, (yard_heap_item){crowd->states[i].index, i}))
+        else if (!enlist(crowd, i, &waiting))
             status = YARD_ERR_NOMEM;
     meeting *near = waiting.count > 0 ? calloc(1, sizeof *near) : NULL;
     if (near)

@@ -2,8 +2,9 @@
 #pragma once
 #include "maps/crowd/steer/walls.h"
 
-/* A quick test. It may be true with no wall within `reach`. */
-bool yard_may_be_near_wall(const yard_nav_grid *walls, yard_point point, double reach);
+/* Sets whether a wall is within `reach` of a point in a free cell. False if memory ran out. */
+bool yard_test_near_wall(yard_walls *scratch, const yard_nav_grid *walls, yard_point point,
+                         double reach, bool *is_near);
 
 typedef struct {
     double width;     /* between walls that face each other across the point */

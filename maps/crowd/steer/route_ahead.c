@@ -30,7 +30,8 @@ static bool step_along(const yard_nav_grid *nav, yard_segment level, yard_cell *
         const yard_cell next = yard_nav_neighbour(nav, from, direction);
         const yard_point centre = yard_point_on_floor(nav, yard_plane_centre(nav->layout, next), 0);
         const double gap = yard_segment_gap(level, centre);
-        if (gap < least && yard_distance(centre, level.to) < left - YARD_POINT_ROUNDING) {
+        if (gap < least - YARD_POINT_ROUNDING &&
+            yard_distance(centre, level.to) < left - YARD_POINT_ROUNDING) {
             least = gap;
             *place = next;
         }
