@@ -18,6 +18,7 @@ CASES = json.loads((pathlib.Path(__file__).parents[1] / "fixtures/crowds.json").
 SEEDS = range(int(os.environ.get("PATHYARD_SEEDS", 10)))
 GRIDS = ["square", "odd-r", "square", "even-q"]
 STEP = 0.25
+THIN = {"rect": [0, 12, 2, 2], "radius_scale": 0.3}  # out of the way
 
 
 def steer(client, agents, **fields):
@@ -110,6 +111,56 @@ def test_a_route_counts_on_a_zone_only_where_it_is(client):
     agents = [agent, guard(10.5, 2.5)]
     assert steer(client, agents, **shut, **thinning(0, 12, 2, 2))[0]["status"] == "unreachable"
     assert steer(client, agents, **shut, **thinning(10, 2, 1, 1))[0]["status"] == "stuck"
+
+
+def test_a_guard_is_blamed_though_a_gap_in_a_zone_is_nearer(client):
+    agents = [{**two_doors(client), "radius": 0.9}, guard(10.5, 17.5)]
+    told = steer(client, agents, zones=[{"rect": [10, 2, 1, 1], "radius_scale": 0.7}, THIN])[0]
+    assert told == {"status": "stuck", "velocity": [0, 0], "blocked_by": 1}
+
+
+@pytest.mark.parametrize("fields", [{}, {"zones": [THIN]}], ids=["guard", "zone"])
+def test_a_way_round_that_is_too_long_to_search_is_taken(client, fields):
+    client.create("w", 2000, 1500, changes=[wall(1500, 0, 1, 5), wall(1500, 6, 1, 1490)])
+    agent = {"at": [1497.5, 5.5], "to": [1510, 5.5], "radius": 0.9 if fields else 0.4}
+    told = steer(client, [agent] if fields else [agent, guard(1500.5, 5.5)], **fields)[0]
+    assert told["status"] == "ok" and told["velocity"][1] > 1
+
+
+def test_agents_that_each_have_their_own_radius_are_told_of_a_gap_exactly(client):
+    client.create("w", 21, 60, changes=[wall(10, 0, 1, 29), wall(10, 32, 1, 28)])
+    radii = [0.3 + i / 500 for i in range(100)]
+    places = [[1 + i % 4 * 2, 5 + i // 4 * 2] for i in range(100)]
+    agents = [{"at": at, "to": [16, 30], "radius": radius} for at, radius in zip(places, radii)]
+    results = steer(client, [*agents, guard(10.5, 30.5, radius=0.68)])  # leaves two gaps of 0.82
+    for radius, result in zip(radii, results):
+        assert radius > 0.405 or result["status"] == "ok"
+        assert radius < 0.411 or (result["status"], result["blocked_by"]) == ("stuck", 100)
+
+
+def test_agents_that_each_have_their_own_radius_go_round_a_guard(client):
+    two_doors(client)
+    agents = [
+        {"at": [1 + i % 4 * 2, 1 + i // 4 * 2], "to": [17, 6], "radius": 0.25 + i / 100}
+        for i in range(20)
+    ]
+    agents.append(guard(10.5, 2.5))
+    for _ in range(400):
+        results = step(client, agents, within=4)
+        if all(result["status"] == "arrived" for result in results[:20]):
+            return
+    pytest.fail(f"{results}: {agents}")
+
+
+def test_only_cells_with_hidden_targets_count_towards_the_limit(client):
+    client.create("w", 180, 140)
+    places = [[2 + i % 64, 2 + i // 64 * 2] for i in range(4200)]
+    agents = [{"at": [x, y], "to": [x + 100, y]} for x, y in places]
+    results = steer(client, [*agents, *(guard(80, 2 + 2 * i) for i in range(66))])
+    assert {result["status"] for result in results} == {"ok"}
+    client.ok({"op": "world.edit", "world": "w", "changes": [wall(90, 0, 1, 135)]})
+    agents = [{**agent, "radius": radius} for agent in agents[:2049] for radius in (0.4, 0.6)]
+    assert {result["status"] for result in steer(client, agents)} == {"ok"}
 
 
 def test_one_that_holds_shuts_a_door_once_it_has_arrived(client):
@@ -221,8 +272,9 @@ def has_way(plane, agents, radius):
     return False
 
 
+@pytest.mark.parametrize("other_radii", [0, 16])
 @pytest.mark.parametrize("seed", SEEDS)
-def test_a_walker_among_fences_and_costs_arrives_if_it_has_a_way(client, seed):
+def test_a_walker_among_fences_and_costs_arrives_if_it_has_a_way(client, seed, other_radii):
     chance, grid, size = random.Random(seed), Grid(GRIDS[seed % 4]), (14, 12)
     radius = chance.choice([0.25, 0.25, 0.45] if grid.is_hex else [0.25, 0.45, 0.45, 0.9])
     cells = list(World.rect(0, 0, *size))
@@ -249,7 +301,8 @@ def test_a_walker_among_fences_and_costs_arrives_if_it_has_a_way(client, seed):
     guards = [guard(*somewhere(0.3), radius=0.4) for _ in range(int(5 / radius))]
     ends = {key: somewhere(radius + 0.1, guards) for key in ("at", "to")}
     agents = [{**ends, "radius": radius, "within": 0.1}, *guards]
-    result, track = walk(client, agents)
+    outside = [guard(-9, -9, to=[1, 1], radius=0.1 + i / 200) for i in range(other_radii)]
+    result, track = walk(client, [*agents, *outside])
     for a, b in zip(track, track[1:]):
         assert plane.clearance(a, b, radius) > radius - 1e-4
         assert all(math.dist(b, other["at"]) > radius + 0.399 for other in guards)

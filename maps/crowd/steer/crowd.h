@@ -40,6 +40,7 @@ typedef struct {
     yard_agent_classes classes;  /* none on open ground */
     yard_zone_cells *zone_cells; /* one for each zone */
     bool may_have_immobile;      /* some agent has a goal, and some has no speed or may hold */
+    bool has_many_radii;         /* as route_finder.h has it, once routes are needed */
     yard_kept_routes kept_routes;
 } yard_crowd;
 

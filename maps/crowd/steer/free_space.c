@@ -18,16 +18,21 @@ static const double margin = 0.1;
 yard_free_space yard_free_space_of(yard_crowd *crowd, const yard_immobile *immobile,
                                    const yard_agent_state *agent)
 {
-    const double radii_per_cell = 0.8;
-    yard_free_space space = {crowd, immobile, .radius = crowd->query->agents[agent->index].radius,
-                             .scale = 1};
+    yard_free_space space = {crowd, immobile, .scale = 1};
     if (crowd->nav) {
         space.kind = &crowd->classes.items[agent->kind];
         space.walls = space.kind->grid->walls;
-    } else if (immobile->agents.count > 0) {
-        space.scale = (space.radius + immobile->min_radius) / radii_per_cell;
     }
+    yard_space_resize(&space, crowd->query->agents[agent->index].radius);
     return space;
+}
+
+void yard_space_resize(yard_free_space *space, double radius)
+{
+    const double radii_per_cell = 0.8;
+    space->radius = radius;
+    if (!space->kind && space->immobile->agents.count > 0)
+        space->scale = (radius + space->immobile->min_radius) / radii_per_cell;
 }
 
 yard_status yard_space_open_routes(const yard_free_space *space)

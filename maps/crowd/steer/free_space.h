@@ -16,6 +16,9 @@ typedef struct {
 yard_free_space yard_free_space_of(yard_crowd *crowd, const yard_immobile *immobile,
                                    const yard_agent_state *agent);
 
+/* Makes it that of an agent of the same class with another radius. */
+void yard_space_resize(yard_free_space *space, double radius);
+
 /* Opens the routes of its class, if it has one. */
 YARD_MUST_USE yard_status yard_space_open_routes(const yard_free_space *space);
 

@@ -1,5 +1,6 @@
-/* The velocity that each agent would take alone, but for those that cannot move, and its status.
- * travel.c finds the ways, and settle.c decides where agents hold. */
+/* Each agent's status, and the velocity that it would take if it met only walls and agents that
+ * cannot move. travel.c finds the ways, and settle.c decides where agents hold. */
+#include "maps/crowd/steer/aim.h"
 #include "maps/crowd/steer/orca.h"
 #include "maps/crowd/steer/settle.h"
 #include "maps/query/path/path.h"
@@ -90,8 +91,9 @@ static yard_status set_out(yard_travel *travel, uint32_t index)
     }
     const yard_cell cell =
         crowd->nav ? yard_plane_cell(crowd->nav->layout, destination.target) : (yard_cell){0, 0};
-    return YARD_PUSH(travel->travellers, (yard_traveller){destination, cell, agent->radius, index,
-                                                          state->kind, is_there, false})
+    return YARD_PUSH(travel->travellers,
+                     (yard_traveller){destination, cell, agent->radius, .agent = index,
+                                      .kind = state->kind, .is_there = is_there})
                ? YARD_OK
                : YARD_ERR_NOMEM;
 }

@@ -6,7 +6,9 @@ enum { CELL_NS = 100, NODE_NS = 1000 };
 
 void yard_regions_clear(yard_lattice_regions *regions)
 {
+    yard_toggled_nav_clear(&regions->routes);
     yard_toggled_nav_clear(&regions->coarse);
+    yard_cell_set_clear(&regions->closed);
     free(regions->parents.items);
     free(regions->members.items);
     *regions = (yard_lattice_regions){0};
@@ -42,16 +44,32 @@ static bool close_around(yard_lattice *lattice, const yard_agent_state *agent,
 static yard_status close_fine_cells(yard_lattice_regions *regions, yard_lattice *lattice)
 {
     const yard_free_space *space = &lattice->space;
-    yard_cell_set closed = {0};
-    bool ok = yard_cell_set_begin(&closed, lattice->grid);
+    bool ok = yard_cell_set_begin(&regions->closed, lattice->grid);
     for (size_t i = 0; ok && i < space->immobile->agents.count; i++)
-        ok = close_around(lattice, &space->immobile->agents.items[i], &closed);
-    const yard_status status =
-        ok && !space->is_out_of_memory
-            ? yard_toggled_nav_build(&regions->coarse, space->kind->routes, YARD_NAV_GRID_ONLY,
-                                     &closed, space->crowd->stop)
-            : yard_failure(space->crowd->stop);
-    yard_cell_set_clear(&closed);
+        ok = close_around(lattice, &space->immobile->agents.items[i], &regions->closed);
+    return ok && !space->is_out_of_memory
+               ? yard_toggled_nav_build(&regions->coarse, space->kind->routes, YARD_NAV_GRID_ONLY,
+                                        &regions->closed, space->crowd->stop)
+               : yard_failure(space->crowd->stop);
+}
+
+yard_status yard_regions_open_routes(yard_lattice_regions *regions, const yard_lattice *lattice,
+                                     const yard_nav_data **data)
+{
+    const yard_nav_data *base = lattice->space.kind->routes;
+    *data = &regions->routes.data;
+    if (regions->routes.data.grid)
+        return YARD_OK;
+    const yard_status status = yard_toggled_nav_build(&regions->routes, base, YARD_NAV_HIERARCHY,
+                                                      &regions->closed, lattice->space.crowd->stop);
+    /* Fields are cached under this. */
+    yard_hash content = base->content;
+    for (size_t i = 0; i < regions->closed.groups.count; i++) {
+        const yard_cell_group *group = &regions->closed.groups.items[i];
+        content = yard_hash_extend(content, &group->tile, sizeof group->tile);
+        content = yard_hash_extend(content, group->rows, sizeof group->rows);
+    }
+    regions->routes.data.content = content;
     return status;
 }
 

@@ -1,6 +1,6 @@
 /* The next places on an agent's route, for the stages after the one that chose it. */
 #include "maps/cache/nav_data_internal.h"
-#include "maps/crowd/steer/travel.h"
+#include "maps/crowd/steer/aim.h"
 
 bool yard_crowd_keep_route(yard_crowd *crowd, uint32_t agent, const yard_point *points,
                            size_t count, bool is_whole)

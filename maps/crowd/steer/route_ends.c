@@ -240,16 +240,19 @@ static void shut_out(const search *work)
 void yard_route_shut_in(const search *work, bool has_been_everywhere)
 {
     const yard_route_search *shared = work->shared;
-    yard_point nearest = work->start;
+    const yard_agent_state *agent = NULL;
     double min = INFINITY;
     for (size_t i = 0; i < shared->expanded.count; i++) {
         const yard_lattice_node *node = node_at(work, shared->expanded.items[i]);
-        if (node->is_fine && node->estimate < min) {
+        /* A node can be fine for a wall's sake. */
+        const yard_agent_state *near =
+            node->is_fine && node->estimate < min ? agent_near(work, node->point) : NULL;
+        if (near) {
             min = node->estimate;
-            nearest = node->point;
+            agent = near;
         }
     }
-    const yard_agent_state *agent = agent_near(work, nearest);
+    agent = agent ? agent : agent_near(work, work->start);
     work->route->outcome = YARD_ROUTE_SHUT_IN;
     work->route->blocked_by = agent ? agent->index : UINT32_MAX;
     for (size_t i = 0; agent && has_been_everywhere && i < shared->expanded.count; i++)

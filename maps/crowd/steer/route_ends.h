@@ -21,6 +21,7 @@ typedef struct {
     yard_point start;
     yard_lattice_edge starts[MAX_STARTS];
     size_t start_count;
+    yard_guide *detour; /* NULL until it is aimed (detour.h) */
 } search;
 
 static inline yard_lattice_node *node_at(const search *work, uint32_t number)
@@ -54,6 +55,6 @@ bool yard_route_can_finish(const search *work, yard_point point, double overlap,
 bool yard_route_is_known_shut(const search *work);
 bool yard_route_prove_shut(const search *work);
 
-/* Sets the route of a search that has no way. The agent to blame is beside the fine node from which
- * the destination seemed nearest. */
+/* Sets the route of a search that has no way. The agent to blame is the one that it has been beside
+ * where the destination seemed nearest. */
 void yard_route_shut_in(const search *work, bool has_been_everywhere);

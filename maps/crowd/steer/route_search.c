@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "maps/crowd/steer/route_ends.h"
+#include "maps/crowd/steer/detour.h"
 #include "maps/nav/collider.h"
 
-enum { FIRST_PROOF = 64 /* expansions */ };
+enum { FIRST_PROOF = 64, FIRST_DETOUR = 1 << 16 }; /* expansions */
 
 static const double weight = 2;
 
@@ -34,6 +34,12 @@ static double estimate_of(const search *work, const yard_lattice_node *node)
         return yard_fmax(distance - destination->reach, 0) *
                (grid ? grid->component_tree->cheapest : 1);
     }
+    const double by_detour =
+        work->detour && !node->is_fine
+            ? yard_guide_cost(work->detour, yard_lattice_place_of(work->lattice, node->cell))
+            : INFINITY;
+    if (!isinf(by_detour))
+        return by_detour;
     return !node->is_fine && is_guided_on_own_grid(work)
                ? yard_guide_cost(query->guide, yard_lattice_place_of(work->lattice, node->cell))
                : yard_guide_cost_from(query->guide, node->point);
@@ -71,13 +77,14 @@ static bool relax(const search *work, uint32_t from, uint32_t to, double step, b
 }
 
 /* Opens the nodes down the guide's costs from one that is not fine. */
-static void run_downhill(const search *work, uint32_t from)
+static void run_downhill(const search *work, yard_guide *guide, uint32_t from)
 {
     yard_lattice *lattice = work->lattice;
     const yard_nav_grid *grid = lattice->grid;
-    while (node_at(work, from)->route_stamp != work->shared->stamp && may_go_on(work, STEP_NS)) {
+    while (node_at(work, from)->route_stamp != work->shared->route_stamp &&
+           may_go_on(work, STEP_NS)) {
         const yard_cell place = yard_lattice_place_of(lattice, node_at(work, from)->cell);
-        const double own = yard_guide_cost(work->query->guide, place);
+        const double own = yard_guide_cost(guide, place);
         yard_cell best = place;
         double best_step = 0;
         double min = INFINITY;
@@ -87,7 +94,7 @@ static void run_downhill(const search *work, uint32_t from)
                 continue;
             const yard_cell next = yard_nav_neighbour(grid, place, direction);
             const double step = yard_lattice_step_cost(grid, sum, direction);
-            const double left = yard_guide_cost(work->query->guide, next);
+            const double left = yard_guide_cost(guide, next);
             if (left < own && step + left < min) {
                 min = step + left;
                 best = next;
@@ -106,8 +113,8 @@ static void run_downhill(const search *work, uint32_t from)
 static void expand(const search *work, uint32_t number)
 {
     yard_lattice *lattice = work->lattice;
-    if (!node_at(work, number)->is_fine && is_guided_on_own_grid(work))
-        run_downhill(work, number);
+    if (!node_at(work, number)->is_fine && (work->detour || is_guided_on_own_grid(work)))
+        run_downhill(work, work->detour ? work->detour : work->query->guide, number);
     yard_lattice_connect(lattice, number);
     const yard_lattice_node *node = node_at(work, number);
     for (size_t i = 0; i < node->edge_count; i++) {
@@ -170,7 +177,7 @@ static void find_starts(search *work)
 /* Marks the way to a node for later searches, and writes the start of the whole route. */
 static void trace(const search *work, uint32_t last)
 {
-    const uint32_t stamp = work->shared->stamp;
+    const uint32_t stamp = work->shared->route_stamp;
     yard_route *route = work->route;
     yard_lattice_node *node = node_at(work, last);
     if (node->route_stamp != stamp) {
@@ -207,7 +214,8 @@ static void trace(const search *work, uint32_t last)
             yard_route_can_finish(work, node->point, 0, &route->points[route->count++]);
 }
 
-static void run(search *work)
+/* It ends early if it aims `detour`, which is NULL if it may not. */
+static yard_status run(search *work, yard_guide *detour)
 {
     yard_route_search *shared = work->shared;
     const size_t max = shared->has_given_up && work->query->max_expansions > LONG_SEARCH
@@ -223,24 +231,53 @@ static void run(search *work)
         yard_point end;
         if (node->is_expanded)
             continue;
-        if (node->route_stamp == shared->stamp ||
+        if (node->route_stamp == shared->route_stamp ||
             yard_route_can_finish(work, node->point, 0, &end)) {
             trace(work, number);
-            return;
+            return YARD_OK;
         }
         node->is_expanded = true;
         work->space->is_out_of_memory |= !YARD_PUSH(shared->expanded, number);
         shared->has_given_up |= shared->expanded.count > YARD_MAX_SEARCHED_NODES;
-        if (shared->expanded.count > max || !may_go_on(work, EXPANSION_NS))
-            return;
-        if (shared->expanded.count == next_proof && work->space->immobile->agents.count > 0) {
+        if (shared->expanded.count > max || !may_go_on(work, EXPANSION_NS)) {
+            if (work->query->max_expansions == YARD_MAX_SEARCHED_NODES)
+                yard_route_shut_in(work, false);
+            return YARD_OK;
+        }
+        if (shared->expanded.count == next_proof) {
+            if ((work->space->immobile->agents.count > 0 || next_proof >= LONG_SEARCH) &&
+                yard_route_prove_shut(work))
+                return YARD_OK;
+            const yard_status status =
+                detour && next_proof >= FIRST_DETOUR ? yard_detour_aim(work, detour) : YARD_OK;
+            if (status != YARD_OK || (detour && detour->data))
+                return status;
             next_proof *= 2;
-            if (yard_route_prove_shut(work))
-                return;
         }
         expand(work, number);
     }
     yard_route_shut_in(work, work->query->radius == 0);
+    return YARD_OK;
+}
+
+static yard_status run_with_any_detour(search *work)
+{
+    yard_guide detour = {.crowd = work->space->crowd};
+    yard_status status = run(work, work->query->guide ? &detour : NULL);
+    if (status == YARD_OK && detour.data) {
+        work->detour = &detour;
+        status = run(work, NULL);
+        work->detour = NULL;
+        status = detour.status >= YARD_STOPPED ? detour.status : status;
+        yard_guide_close(&detour);
+    }
+    return status;
+}
+
+static bool is_inside(const yard_destination *a, const yard_destination *b)
+{
+    return !a->area && !b->area && a->target.x == b->target.x && a->target.y == b->target.y &&
+           a->reach <= b->reach;
 }
 
 /* Forgets what it knows of another destination. */
@@ -249,10 +286,12 @@ static void begin(yard_route_search *shared, const yard_free_space *space, yard_
 {
     if (shared->lattice.nodes.count > 2 * YARD_MAX_SEARCHED_NODES)
         shared->lattice.space.radius = 0; /* so that it starts afresh */
-    if (!yard_lattice_begin(&shared->lattice, space, start))
+    const bool has_nodes = yard_lattice_begin(&shared->lattice, space, start);
+    if (!has_nodes)
         yard_regions_clear(&shared->regions);
     else if (yard_destination_compare(&shared->destination, query->destination) == 0)
         return;
+    shared->route_stamp += !has_nodes || !is_inside(&shared->destination, query->destination);
     shared->destination = *query->destination;
     shared->stamp++;
     shared->flooded.count = shared->flooded_from = shared->end_count = 0;
@@ -274,6 +313,7 @@ yard_status yard_route_find(yard_route_search *shared, const yard_free_space *sp
     *route = (yard_route){YARD_ROUTE_UNKNOWN, .overlap = wall_overlap(space, start),
                           .blocked_by = UINT32_MAX};
     search work = {shared, &shared->lattice, &shared->lattice.space, query, route, .start = start};
+    yard_status status = YARD_OK;
     if (!query->destination->area &&
         yard_route_can_finish(&work, start, route->overlap, route->points)) {
         route->outcome = YARD_ROUTE_FOUND;
@@ -282,8 +322,10 @@ yard_status yard_route_find(yard_route_search *shared, const yard_free_space *sp
     } else {
         find_starts(&work);
         if (!yard_route_is_known_shut(&work))
-            run(&work);
+            status = run_with_any_detour(&work);
     }
+    if (status != YARD_OK)
+        return status;
     if (query->guide && query->guide->status != YARD_OK)
         return query->guide->status;
     if (yard_stop_asked(space->crowd->stop))

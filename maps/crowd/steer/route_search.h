@@ -8,7 +8,8 @@
  * Three things keep it cheap. It runs down a guide's costs without looking aside until it meets a
  * fine cell. It ends on a route that another agent has found to the same destination. And when it
  * takes long it also floods from the destination, and in the end finds the lattice's regions, so
- * that it is quick to prove that there is no way. */
+ * that it is quick to prove that there is no way. One that goes on after that starts again with a
+ * better guide (detour.h). */
 #pragma once
 #include "maps/crowd/steer/route_types.h"
 

@@ -10,6 +10,7 @@ typedef struct {
     const yard_destination *destination;
     yard_guide *guide; /* aimed at it; NULL for the straight line, which no area has */
     bool is_exact;     /* the heuristic has no weight */
+    /* A search that is allowed YARD_MAX_SEARCHED_NODES and finds no way in them is shut in. */
     size_t max_expansions;
     /* Unless the radius is 0, the route keeps within this circle, as seen from above. */
     yard_point centre;
@@ -20,7 +21,7 @@ typedef enum {
     YARD_ROUTE_FOUND,
     YARD_ROUTE_SHUT_IN,  /* it has been everywhere that the agent can go */
     YARD_ROUTE_SHUT_OUT, /* or everywhere that leads to the destination */
-    YARD_ROUTE_UNKNOWN,  /* it has reached a limit */
+    YARD_ROUTE_UNKNOWN,  /* it has reached a limit of the query's */
 } yard_route_outcome;
 
 typedef struct {
@@ -36,6 +37,11 @@ typedef struct {
     uint32_t blocked_by; /* an agent that shuts the way, or UINT32_MAX if none is to blame */
 } yard_route;
 
+static inline bool yard_route_is_shut(const yard_route *route)
+{
+    return route->outcome == YARD_ROUTE_SHUT_IN || route->outcome == YARD_ROUTE_SHUT_OUT;
+}
+
 /* Scratch, and what agents share. A zeroed one is ready. */
 typedef struct {
     yard_lattice lattice;
@@ -47,6 +53,7 @@ typedef struct {
     /* The rest is for one destination. */
     yard_destination destination;
     uint32_t stamp;
+    uint32_t route_stamp;         /* it lasts while the destination only grows */
     YARD_ARRAY(uint32_t) flooded; /* first the nodes from which the agent can go straight in */
     size_t end_count;             /* of those, which are its *ends* */
     size_t flooded_from;          /* how many have had their neighbours added */

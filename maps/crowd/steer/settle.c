@@ -2,12 +2,13 @@
 
 #include <stdlib.h>
 
+#include "maps/crowd/steer/aim.h"
 #include "maps/crowd/steer/slots.h"
 
 enum {
     MAX_EXPANSIONS = 4096, /* on the way to a slot */
     MAX_SHUT_SLOTS = 4,    /* after so many with no way in, their layer is given up */
-    SLOT_NS = 4,
+    SLOT_NS = 10,
 };
 
 /* In radii from a destination: where agents are first sent to slots, and where they wait. */
@@ -93,28 +94,45 @@ static void arrive(const settling *work, yard_traveller *traveller)
     traveller->is_done = true;
 }
 
-/* The nearest open slot of a member's size in a layer, or NULL; with no layer, any slot at all. */
-static yard_slot *find_slot(const settling *work, const group *all, member *one,
-                            const uint32_t *layer)
+/* Consecutive slots of a group. */
+typedef struct {
+    size_t first, end;
+    bool only_open; /* and of the member's size */
+} slot_span;
+
+/* The nearest that is less than `max` from a member, or NULL. It sets the member's distance. */
+static yard_slot *find_slot(const settling *work, slot_span span, member *one, double max)
 {
     const yard_crowd *crowd = work->travel->crowd;
+    const yard_point position = state_of(work, one)->position;
     yard_slot *nearest = NULL;
-    double min = INFINITY;
-    yard_meter_only(crowd->stop, (all->end_slot - all->first_slot) * SLOT_NS);
-    for (size_t i = all->first_slot; i < all->end_slot; i++) {
+    double min = max * max;
+    size_t looks = 0;
+    for (size_t i = span.first; i < span.end; i++, looks++) {
         yard_slot *slot = &work->slots.items[i];
-        if (layer &&
-            (slot->layer != *layer || slot->is_taken || slot->radius != one->traveller->radius))
-            continue;
-        const yard_point way = yard_point_minus(yard_level_point(crowd->nav, slot->point),
-                                                state_of(work, one)->position);
-        if (yard_dot(way, way) < min) {
+        const yard_point way =
+            yard_point_minus(yard_level_point(crowd->nav, slot->point), position);
+        if (yard_dot(way, way) >= min) {
+            i += yard_slots_to_skip(slot, 1, span.end - i - 1, yard_length(way) - max);
+        } else if (!span.only_open || (!slot->is_taken && slot->radius == one->traveller->radius)) {
             min = yard_dot(way, way);
+            max = sqrt(min);
             nearest = slot;
         }
     }
-    one->distance = sqrt(min);
+    yard_meter_only(crowd->stop, looks * SLOT_NS);
+    one->distance = nearest ? max : INFINITY;
     return nearest;
+}
+
+static slot_span slots_of(const group *all)
+{
+    return (slot_span){all->first_slot, all->end_slot, false};
+}
+
+static bool stops_at(const settling *work, const group *all, const member *one)
+{
+    return yard_crowd_stops(work->travel->crowd, (size_t)(one - all->members) + 1);
 }
 
 /* How much longer a member makes the queue of those that wait. */
@@ -158,10 +176,11 @@ static yard_status plan_group(settling *work, group all)
     all.end_slot = work->slots.count;
     for (member *one = all.members; status == YARD_OK && one < all.members + all.count; one++) {
         if (one->traveller->is_there && !one->traveller->is_done &&
-            (!find_slot(work, &all, one, NULL) ||
-             one->distance <= YARD_SLOT_TOLERANCE * one->traveller->radius))
+            (all.end_slot == all.first_slot ||
+             find_slot(work, slots_of(&all), one, YARD_SLOT_TOLERANCE * one->traveller->radius)))
             arrive(work, one->traveller);
         one->is_candidate &= !one->traveller->is_done;
+        status = stops_at(work, &all, one) ? YARD_STOPPED : YARD_OK;
     }
     return status == YARD_OK && all.end_slot > all.first_slot && !YARD_PUSH(work->groups, all)
                ? YARD_ERR_NOMEM
@@ -207,40 +226,53 @@ static yard_status send_to(const settling *work, const group *all, member *one,
     yard_route route = {YARD_ROUTE_FOUND, {slot->point}, 1, .is_whole = true};
     yard_status status = yard_space_open_routes(&space);
     if (status == YARD_OK && !yard_can_go_straight(&space, state_of(work, one), &destination))
-        status = yard_route_find(&travel->search, &space,
+        status = yard_route_find(&travel->finder.exact, &space,
                                  yard_space_position(&space, state_of(work, one)), &query, &route);
     else
         route.is_straight = true;
-    /* Slots leave no elbow room, so two that are nearly on theirs must not make way for each other.
-     */
+    /* Slots are tight, so two that are nearly on theirs must not make way for each other. */
     state_of(work, one)->is_planned = route.is_straight && one->distance < slot->radius / 2;
     *outcome = route.outcome;
     one->traveller->is_done = state_of(work, one)->is_settling = route.outcome == YARD_ROUTE_FOUND;
-    return status == YARD_OK && one->traveller->is_done ? yard_follow_route(travel, agent, &route)
+    return status == YARD_OK && one->traveller->is_done ? yard_follow_route(&space, agent, &route)
                                                         : status;
 }
 
 /* The nearest pairs go first, so that an agent keeps its slot as it nears it. Once any is on its
  * way in, only those that cannot wait are sent to a layer further out. */
-static yard_status fill_layer(const settling *work, group *all, uint32_t layer, bool *has_claims)
+static yard_status fill_layer(const settling *work, group *all, slot_span layer, bool *has_claims)
 {
     const bool others_wait = *has_claims;
-    for (member *one = all->members; one < all->members + all->count; one++)
-        if (one->is_candidate)
-            find_slot(work, all, one, &layer);
-    qsort(all->members, all->count, sizeof *all->members, by_claim);
+    size_t open = 0;
+    for (size_t i = layer.first; i < layer.end; i++)
+        open += !work->slots.items[i].is_taken;
+    /* Those that may claim one are moved to the front. */
+    member *end = all->members;
+    for (member *one = all->members; open > 0 && one < all->members + all->count; one++) {
+        if (stops_at(work, all, one))
+            return YARD_STOPPED;
+        if (one->is_candidate && (one->traveller->is_there || !others_wait) &&
+            find_slot(work, layer, one, INFINITY)) {
+            const member displaced = *end;
+            *end++ = *one;
+            *one = displaced;
+        }
+    }
+    qsort(all->members, (size_t)(end - all->members), sizeof *all->members, by_claim);
     size_t shut = 0;
-    for (member *one = all->members; one < all->members + all->count; one++) {
+    for (member *one = all->members; one < end; one++) {
         yard_slot *slot;
-        while (shut < MAX_SHUT_SLOTS && one->is_candidate &&
-               (one->traveller->is_there || !others_wait) &&
-               (slot = find_slot(work, all, one, &layer))) {
+        if (stops_at(work, all, one))
+            return YARD_STOPPED;
+        while (open > 0 && shut < MAX_SHUT_SLOTS && one->is_candidate &&
+               (slot = find_slot(work, layer, one, INFINITY))) {
             yard_route_outcome outcome;
             const yard_status status = send_to(work, all, one, slot, &outcome);
             if (status != YARD_OK)
                 return status;
             shut += outcome == YARD_ROUTE_SHUT_OUT;
             slot->is_taken = outcome == YARD_ROUTE_FOUND || outcome == YARD_ROUTE_SHUT_OUT;
+            open -= slot->is_taken;
             one->is_candidate = outcome == YARD_ROUTE_SHUT_OUT;
             *has_claims |= outcome == YARD_ROUTE_FOUND;
         }
@@ -249,11 +281,14 @@ static yard_status fill_layer(const settling *work, group *all, uint32_t layer, 
 }
 
 /* Each stands behind those that are nearer, or it would push them in. */
-static void form_queue(const settling *work, group *all)
+static yard_status form_queue(const settling *work, group *all)
 {
-    for (member *one = all->members; one < all->members + all->count; one++)
-        if (one->is_candidate)
-            find_slot(work, all, one, NULL);
+    for (member *one = all->members; one < all->members + all->count; one++) {
+        if (stops_at(work, all, one))
+            return YARD_STOPPED;
+        if (one->is_candidate && !one->traveller->is_done)
+            find_slot(work, slots_of(all), one, INFINITY);
+    }
     qsort(all->members, all->count, sizeof *all->members, by_claim);
     double length = 0;
     for (member *one = all->members; one < all->members + all->count; one++) {
@@ -262,6 +297,7 @@ static void form_queue(const settling *work, group *all)
         one->traveller->is_done = one->distance < waiting_radii * one->traveller->radius + length;
         length += queue_length(all, one);
     }
+    return YARD_OK;
 }
 
 static bool is_wedged(const settling *work, const member *one)
@@ -285,14 +321,17 @@ static yard_status fill_slots(const settling *work, group *all)
             one->is_candidate = !is_wedged(work, one);
     bool has_claims = false;
     yard_status status = YARD_OK;
-    for (uint32_t layer = layers; status == YARD_OK && layer-- > 0;)
-        status = fill_layer(work, all, layer, &has_claims);
+    const yard_slot *slots = work->slots.items;
+    for (size_t end = all->end_slot, first = end; status == YARD_OK && first > all->first_slot;
+         end = first) {
+        while (first > all->first_slot && slots[first - 1].layer == slots[end - 1].layer)
+            first--;
+        status = fill_layer(work, all, (slot_span){first, end, true}, &has_claims);
+    }
     for (member *one = all->members; one < all->members + all->count; one++)
         if (one->traveller->is_there && !one->traveller->is_done)
             arrive(work, one->traveller);
-    if (has_claims)
-        form_queue(work, all);
-    return status;
+    return status == YARD_OK && has_claims ? form_queue(work, all) : status;
 }
 
 yard_status yard_travel_settle(yard_travel *travel)

@@ -7,7 +7,7 @@ enum {
     MAX_CELLS_ACROSS = 256, /* of a destination that has slots */
     TRIES_PER_EDGE = 32,
     TRY_NS = 150,
-    PAIR_NS = 3,
+    PAIR_NS = 10,
 };
 
 /* Slots are further apart than their agents need by this share of their radii. */
@@ -36,13 +36,16 @@ static bool needs_more(const plan *work)
 /* Whether the next slot would overlap any from `first` up to `end`. */
 static bool overlaps(const plan *work, yard_point point, size_t first, size_t end)
 {
-    yard_meter_only(work->space.crowd->stop, (end - first) * PAIR_NS);
+    /* No slot is wider than the first. */
+    const double reach = (work->radii[0] + work->space.radius) * (1 + slack);
     while (end-- > first) {
         const yard_slot *slot = &work->slots->items[end];
         const yard_point apart = yard_space_offset(&work->space, point, slot->point);
         const double min = (slot->radius + work->space.radius) * (1 + slack);
         if (yard_dot(apart, apart) < min * min)
             return true;
+        yard_meter_only(work->space.crowd->stop, PAIR_NS);
+        end -= yard_slots_to_skip(slot, -1, end - first, yard_length(apart) - reach);
     }
     return false;
 }
@@ -57,7 +60,12 @@ static bool has_room(plan *work, yard_point point)
 /* A layer is always finished, with more of the last size, so that agents can take the nearest. */
 static void add_slot(plan *work, yard_point point)
 {
-    if (!YARD_PUSH(*work->slots, (yard_slot){point, work->space.radius, work->layer, false}))
+    double along = 0;
+    if (work->slots->count > work->first) {
+        const yard_slot *last = &work->slots->items[work->slots->count - 1];
+        along = last->along + yard_space_distance(&work->space, last->point, point);
+    }
+    if (!YARD_PUSH(*work->slots, (yard_slot){point, work->space.radius, along, work->layer, false}))
         work->status = YARD_ERR_NOMEM;
     if (needs_more(work))
         work->space.radius = work->radii[slot_count(work)];
@@ -115,7 +123,7 @@ static void plan_edge(plan *work, const yard_nav_grid *nav, yard_cell place, yar
     yard_segment edge = yard_plane_edge(nav->layout, (yard_point){0, 0}, side);
     if (edge.to.y + edge.to.x / 4 < edge.from.y + edge.from.x / 4)
         edge = (yard_segment){edge.to, edge.from};
-    for (int i = 0; i <= TRIES_PER_EDGE; i++) {
+    for (int i = 0; work->status == YARD_OK && i <= TRIES_PER_EDGE; i++) {
         const double inside = 1 - 4 * slack * work->space.radius;
         const yard_point point = yard_space_moved(
             &work->space, centre,

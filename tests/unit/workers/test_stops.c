@@ -61,6 +61,8 @@ bool __wrap_yard_job_should_stop(void *context)
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
+#define SIZED(digits) "{\"at\":[2,2],\"to\":[128.5,68.5],\"radius\":0." digits "},"
+#define SIX_SIZES(d) SIZED(d "1") SIZED(d "2") SIZED(d "3") SIZED(d "4") SIZED(d "5") SIZED(d "6")
 #define FAR "\"queries\":[{\"from\":[1,1],\"to\":[128,68]}]"
 #define PATH "\"op\":\"path\"," FAR
 #define FIELD "\"op\":\"field\",\"queries\":[{\"to\":[1,1]}]"
@@ -187,6 +189,11 @@ static const struct row {
      .job = "\"op\":\"steer\",\"within\":1,\"agents\":[{\"at\":[1,1],\"to\":[4,4],\"hold\":true},{"
             "\"at\":[2,1],\"to\":[4,4],\"hold\":true},{\"at\":[1,2],\"to\":[4,4],\"hold\":true},{"
             "\"at\":[1,3],\"to\":[4,4],\"hold\":true},{\"at\":[4,4],\"max_speed\":0}]"},
+    {"steer past each other by a wall",
+     .job = "\"op\":\"steer\",\"agents\":[{\"at\":[0.5,0.5],\"to\":[4.5,0.5]},{\"at\":[1.5,0.5],"
+            "\"to\":[0.5,0.5]},{\"at\":[2.5,0.5]}]"},
+    {"steer with many radii", .job = "\"op\":\"steer\",\"agents\":[" SIX_SIZES("2") SIX_SIZES("3")
+                                  SIX_SIZES("4") "{\"at\":[123,63],\"max_speed\":0,\"radius\":7}]"},
     {"steer that is stuck", .job = "\"op\":\"steer\",\"agents\":[{\"at\":[1.5,1.5],\"to\":[128.5,"
                                    "68.5]},{\"at\":[123,63],\"max_speed\":0,\"radius\":7}]"},
 };
@@ -257,7 +264,7 @@ static yard_engine *create(const struct row *row)
 /* Of the reply and any stored field; zero if the job was stopped after these checks. */
 static yard_hash ask(yard_engine *engine, const struct row *row, long checks)
 {
-    char body[512];
+    char body[2048];
     snprintf(body, sizeof body, "{\"world\":\"w\",%s}", row->job);
     checks_left = checks;
     checks_made = 0;
