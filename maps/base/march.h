@@ -1,6 +1,8 @@
 /* The plan of a formation's march, and how a game follows it. The engine makes one, and a client
  * reads one from a reply. */
 #pragma once
+#include <stdlib.h>
+
 #include "maps/base/answer.h"
 #include "maps/base/plane.h"
 
@@ -58,6 +60,17 @@ typedef struct {
     yard_point goal;   /* the middle of the formation */
     bool has_heights;  /* as its levels */
 } yard_formation;
+
+/* Accepts a zeroed one. */
+static inline void yard_formation_clear(yard_formation *formation)
+{
+    free(formation->orders);
+    free(formation->stages);
+    free(formation->marks);
+    free(formation->levels);
+    free(formation->timetable);
+    *formation = (yard_formation){0};
+}
 
 static inline yard_point yard_stage_point(const yard_formation_stage *stage, double lane)
 {

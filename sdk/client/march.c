@@ -180,12 +180,7 @@ yard_status yard_march_read(const json_t *reply, yard_march **march, size_t *byt
 
 void yard_march_free(yard_march *march)
 {
-    if (!march)
-        return;
-    free(march->formation.orders);
-    free(march->formation.stages);
-    free(march->formation.marks);
-    free(march->formation.levels);
-    free(march->formation.timetable);
+    if (march)
+        yard_formation_clear(&march->formation);
     free(march);
 }

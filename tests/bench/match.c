@@ -47,7 +47,7 @@ void bench_march_match(const char *argument)
         "|\n|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
     for (int stands = 0; stands < 2; stands++) {
         match game = match_on(path, (match_rules){ARMY, ROUTE_STEPS, stands, .seed = seed});
-        const marching_outcome outcome = marching_run(&game, MAX_SECONDS);
+        const marching_outcome outcome = marching_run(&game, MAX_SECONDS, INFINITY);
         printf("| %s | %zu of %d | %zu | %zu | %.0f | %.0f | %.1f | %.0f | %.1g | %.1g |\n",
                stands ? "One stands in the way" : "They swap camps", outcome.crowd.arrived,
                2 * ARMY, game.built, outcome.plans, outcome.crowd.seconds, outcome.planned_seconds,

@@ -131,7 +131,7 @@ def test_an_agent_leaves_a_shut_gate_on_its_own_side(client):
     assert (west["velocity"], east["velocity"]) == ([-1.5, 0], [1.5, 0])
 
 
-def test_a_target_on_dear_ground_is_approached_over_cheap_ground(client):
+def test_a_target_on_expensive_ground_is_approached_over_cheap_ground(client):
     bog = {"do": "area", "name": "bog", "rect": [10, 5, 40, 10], "cost": 50}
     client.create("w", 60, 30, changes=[bog])
     places = walk(client, [{"at": [5.5, 10.5], "to": [49.5, 10.5]}], 400)

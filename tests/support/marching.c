@@ -16,12 +16,29 @@ typedef struct {
     size_t side;
     yard_formation formation;
     double clock;
+    double asked_at;                     /* in the match's seconds */
     double distances, in_place, samples; /* sums */
 } army;
 
+/* As the loop asks. An army that stands in the way is the second. */
+static void list_by_army(crowd *scene)
+{
+    const size_t count = scene->query.agent_count;
+    yard_agent *mixed = must_allocate(count, sizeof *mixed);
+    memcpy(mixed, scene->agents, count * sizeof *mixed);
+    for (size_t i = 0; i < count; i++)
+        scene->agents[i % 2 * (count / 2) + i / 2] = mixed[i];
+    free(mixed);
+}
+
+static size_t index_of(const army *own, size_t unit)
+{
+    return own->side * (own->game->scene.query.agent_count / 2) + unit;
+}
+
 static yard_agent *agent_of(const army *own, size_t unit)
 {
-    return &own->game->scene.agents[2 * unit + own->side];
+    return &own->game->scene.agents[index_of(own, unit)];
 }
 
 static double end_of(const army *own)
@@ -65,7 +82,7 @@ static void ask(army *own)
 static bool is_overdue(const army *own)
 {
     for (size_t i = 0; i < own->formation.unit_count; i++)
-        if (own->game->scene.results[2 * i + own->side].status != YARD_ANSWER_ARRIVED)
+        if (own->game->scene.results[index_of(own, i)].status != YARD_ANSWER_ARRIVED)
             return own->clock > end_of(own) + SECONDS_TO_SETTLE;
     return false;
 }
@@ -100,17 +117,27 @@ static void lead(army *own)
     }
 }
 
-marching_outcome marching_run(match *game, double max_seconds)
+/* A player gives no more orders to an army that is nearly there. */
+static bool is_ordered_again(const army *own, double seconds, double order_interval)
+{
+    return seconds >= own->asked_at + order_interval &&
+           own->clock + SECONDS_TO_SETTLE < end_of(own);
+}
+
+marching_outcome marching_run(match *game, double max_seconds, double order_interval)
 {
     marching_outcome outcome = {0};
     army armies[2] = {{game, 0}, {game, 1}};
     bool is_over = false;
+    list_by_army(&game->scene);
     while (!is_over) {
         match_build(game, outcome.crowd.seconds);
         for (army *own = armies; own < armies + 2; own++) {
             const bool is_first = !own->formation.orders;
-            if (is_first || is_overdue(own)) {
+            if (is_first || is_overdue(own) ||
+                is_ordered_again(own, outcome.crowd.seconds, order_interval)) {
                 ask(own);
+                own->asked_at = outcome.crowd.seconds;
                 outcome.plans++;
             }
             if (is_first)

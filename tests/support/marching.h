@@ -12,5 +12,7 @@ typedef struct {
     double share_in_place; /* within a cell */
 } marching_outcome;
 
-/* Steers and builds until all are in their slots at once, or the time is up. */
-marching_outcome marching_run(match *game, double max_seconds);
+/* Steers and builds until all are in their slots at once, or the time is up. The same order is
+ * given again every `order_interval` seconds, which may be INFINITY. It reorders the agents, so
+ * that each army's are together. */
+marching_outcome marching_run(match *game, double max_seconds, double order_interval);

@@ -71,7 +71,7 @@ static yard_cell centred_on(const yard_nav_grid *nav, yard_cell middle)
 
 /* Makes members of the units of one size that can walk to the goal. A large unit may not fit on the
  * goal itself, so it takes a cell less than its size away: the nearest that most units can reach,
- * and if possible one where it covers no dearer ground. */
+ * and if possible one where it covers no more expensive ground. */
 static void admit_size(yard_group *group, int32_t size, const yard_nearby *near)
 {
     const yard_nav_grid *nav = group->navs[size]->grid;

@@ -1,7 +1,7 @@
 /* The shared route. At each point of its spine a rib measures the room to either side, up to a wall
- * or dearer ground, and becomes a stage. A unit's lane is a fixed share of the way across each
- * stage, so the ranks narrow where the corridor does. Sides are drawn in until every lane is clear
- * from each stage to the next; at worst only the spine is left. */
+ * or more expensive ground, and becomes a stage. A unit's lane is a fixed share of the way across
+ * each stage, so the ranks narrow where the corridor does. Sides are drawn in until every lane is
+ * clear from each stage to the next; at worst only the spine is left. */
 #include <stdlib.h>
 
 #include "maps/crowd/formation/formation_internal.h"

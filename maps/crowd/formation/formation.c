@@ -79,6 +79,8 @@ static yard_status give_orders(yard_group *group)
     }
     if (status == YARD_OK)
         status = yard_tracks_lay(group);
+    if (status == YARD_OK)
+        status = yard_tracks_pace(group);
     return status == YARD_OK ? yard_levels_find(group) : status;
 }
 
@@ -133,14 +135,4 @@ yard_status yard_formation_plan(yard_cache *cache, const yard_snapshot *world,
     if (status != YARD_OK)
         yard_formation_clear(out);
     return status;
-}
-
-void yard_formation_clear(yard_formation *formation)
-{
-    free(formation->orders);
-    free(formation->stages);
-    free(formation->marks);
-    free(formation->levels);
-    free(formation->timetable);
-    *formation = (yard_formation){0};
 }

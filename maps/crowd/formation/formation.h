@@ -19,6 +19,3 @@ YARD_MUST_USE yard_status yard_formation_plan(yard_cache *cache, const yard_snap
                                               yard_searcher *searcher,
                                               const yard_formation_request *request,
                                               yard_formation *out);
-
-/* Accepts a zeroed one. */
-void yard_formation_clear(yard_formation *formation);

@@ -110,7 +110,8 @@ yard_spot yard_body_on_path(const yard_nav_grid *nav, yard_absolute_point point)
 /* Whether a smooth path runs straight on at one of its points. */
 bool yard_path_only_changes_floor(const yard_path *path, size_t index);
 
-/* Whether it has room for the line, which leads to the floor of `to`, over no dearer ground. */
+/* Whether it has room for the line, which leads to the floor of `to`, over no more expensive
+ * ground. */
 bool yard_body_can_walk(const yard_nav_grid *nav, yard_spot from, yard_spot to, uint32_t max_cost);
 
 /* The costs along a line that it has room for, and at a spot. */
@@ -129,9 +130,13 @@ typedef struct {
 
 void yard_ground_add(yard_ground_crossed *ground, const yard_nav_grid *nav, yard_spot to);
 
-/* Gives the waypoints of a unit's own `fast` path if another way between its ends crosses ground
- * that it avoids: a kind that is dearer than any on it, or so much more of a dear kind that the
- * mean cost is over twice as high. Otherwise *better has no points. */
+/* The waypoints of a unit's `fast` path, until the searcher is next used. */
+YARD_MUST_USE yard_status yard_find_own_path(yard_group *group, int32_t size, yard_cell from,
+                                             yard_cell to, yard_path *path);
+
+/* Gives a unit's own path if another way between its ends crosses ground
+ * that it avoids: a kind that costs more than any on it, or so much more of an expensive kind that
+ * the mean cost is over twice as high. Otherwise *better has no points. */
 YARD_MUST_USE yard_status yard_find_better_path(yard_group *group, int32_t size, yard_cell from,
                                                 yard_cell to, const yard_ground_crossed *way,
                                                 yard_path *better);
@@ -186,8 +191,15 @@ void yard_assign_exactly(const yard_point *from, const yard_point *to, size_t co
 YARD_MUST_USE yard_status yard_assign(const yard_point *from, const yard_point *to, size_t count,
                                       yard_stop stop, size_t *chosen);
 
-/* Gives each member, whose orders have its slot and its place, the ways to and from its lane. */
+typedef YARD_ARRAY(yard_formation_mark) yard_mark_list;
+
+/* Gives each member, whose orders have its slot and its place, the ways to and from its lane. A
+ * mark's distance is the length from the start of its way. If the member has stages, its join ends
+ * and its leave begins with a copy of the mark on a stage. */
 YARD_MUST_USE yard_status yard_tracks_lay(yard_group *group);
+
+/* Turns those lengths into the group's distances, and drops the copies. */
+YARD_MUST_USE yard_status yard_tracks_pace(yard_group *group);
 
 /* Sets the quickest timetable that is within every member's speed. */
 YARD_MUST_USE yard_status yard_march_time(yard_group *group);
@@ -220,7 +232,7 @@ static inline yard_rect yard_window_around(const yard_nav_grid *nav, yard_cell c
 typedef struct {
     yard_cell cell;
     int32_t steps;
-    int32_t toll; /* the steps that are worth walking to keep off the dear ground on the way */
+    int32_t toll; /* the steps that are worth walking to keep off the expensive ground on the way */
 } yard_nearby_cell;
 
 /* The cells that are a short walk from a start, which is the first. Set the first three members. */

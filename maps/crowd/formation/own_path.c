@@ -1,8 +1,8 @@
 /* A unit's own path, as the measure of what ground it should keep off. */
 #include "maps/crowd/formation/formation_internal.h"
 
-static yard_status find_own_path(yard_group *group, int32_t size, yard_cell from, yard_cell to,
-                                 yard_path *path)
+yard_status yard_find_own_path(yard_group *group, int32_t size, yard_cell from, yard_cell to,
+                               yard_path *path)
 {
     const yard_nav_grid *nav = group->navs[size]->grid;
     const yard_path_query query = {.from = yard_nav_absolute(nav, from),
@@ -13,15 +13,28 @@ static yard_status find_own_path(yard_group *group, int32_t size, yard_cell from
     return status == YARD_OK ? yard_path_find(*data, group->searcher, &query, path) : status;
 }
 
+/* Any path crosses the ground at both ends, and costs at least the cheapest for each cell. So a way
+ * that is good enough beside those needs no search. */
+static bool is_surely_good(const yard_nav_grid *nav, yard_cell from, yard_cell to,
+                           const yard_ground_crossed *way)
+{
+    const uint32_t cheapest = nav->component_tree->cheapest;
+    const int32_t at_ends =
+        yard_max((int32_t)yard_nav_cost(nav, from), (int32_t)yard_nav_cost(nav, to));
+    return way->highest_cost <= yard_like_cost(cheapest) ||
+           (way->highest_cost <= yard_like_cost((uint32_t)at_ends) &&
+            way->cost <= 2 * cheapest * way->length);
+}
+
 yard_status yard_find_better_path(yard_group *group, int32_t size, yard_cell from, yard_cell to,
                                   const yard_ground_crossed *way, yard_path *better)
 {
     const yard_nav_grid *nav = group->navs[size]->grid;
     *better = (yard_path){0};
-    if (way->highest_cost <= yard_like_cost(nav->component_tree->cheapest))
+    if (is_surely_good(nav, from, to, way))
         return YARD_OK;
     yard_path path = {0};
-    const yard_status status = find_own_path(group, size, from, to, &path);
+    const yard_status status = yard_find_own_path(group, size, from, to, &path);
     if (status != YARD_OK)
         return status;
     yard_ground_crossed own = {.end = yard_body_on(nav, from)};

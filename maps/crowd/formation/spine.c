@@ -65,7 +65,7 @@ static yard_status follow_path(const yard_group *group, yard_cell start, int32_t
 }
 
 /* A wall margin multiplies costs, so it can push a path off a road that runs along a wall. */
-static yard_status drop_margin_if_dearer(yard_group *group, yard_cell start, yard_spot_list *spine)
+static yard_status drop_margin_if_costly(yard_group *group, yard_cell start, yard_spot_list *spine)
 {
     const yard_nav_grid *nav = group->navs[group->largest]->grid;
     yard_ground_crossed ground = {.end = spine->items[0]};
@@ -102,7 +102,7 @@ yard_status yard_spine_find(yard_group *group, yard_spot_list *spine)
     yard_status status = follow_path(group, start, margin, spine);
     if (status != YARD_OK || spine->count == 0)
         return status;
-    status = drop_margin_if_dearer(group, start, spine);
+    status = drop_margin_if_costly(group, start, spine);
     const int32_t rounds = yard_min((int32_t)group->width, MAX_RELAXING);
     for (int round = 0; status == YARD_OK && round < rounds; round++) {
         relax(group, spine);

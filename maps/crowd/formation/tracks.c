@@ -1,21 +1,16 @@
 /* Each unit's track: its own way from where it stands to its lane (the join), the lane, and its
  * own way from there to its slot (the leave). A way is straight if it can be, and otherwise a
- * shortest path. A unit takes no lane if that would lead it over ground that its own path
- * avoids. Ways are first measured in cells, and then stretched to fit the group's
- * distances. */
+ * path. A unit takes no lane if that would lead it over ground that its own path
+ * avoids. Ways are measured here in cells. */
 #include "maps/crowd/formation/formation_internal.h"
 
-typedef YARD_ARRAY(yard_formation_mark) mark_list;
-
-/* In cells. Over uneven ground, the time to smooth a way grows as the square of its length. */
-enum { MAX_SMOOTHED = 24 };
-
-/* However quick a unit is, this share of its way to its lane counts as the group's distance. */
-static const double min_share = 0.125;
+/* In cells. Over uneven ground, the time to find a shortest way and smooth it grows as the square
+ * of its length. So a longer one is a `fast` path. */
+enum { MAX_EXACT = 24 };
 
 /* Appends a mark whose distance is, for now, the length walked since the way began. A short leg
  * counts for more, so that rounding cannot bring its ends together. */
-static bool extend(mark_list *marks, yard_spot to)
+static bool extend(yard_mark_list *marks, yard_spot to)
 {
     yard_formation_mark last = marks->items[marks->count - 1];
     double length = yard_distance(last.at.point, to.point);
@@ -23,7 +18,7 @@ static bool extend(mark_list *marks, yard_spot to)
            YARD_PUSH(*marks, (yard_formation_mark){to, last.distance + fmax(length, 0.5)});
 }
 
-static bool add_path(mark_list *marks, const yard_nav_grid *nav, const yard_path *path)
+static bool add_path(yard_mark_list *marks, const yard_nav_grid *nav, const yard_path *path)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < path->point_count; i++) {
@@ -35,26 +30,27 @@ static bool add_path(mark_list *marks, const yard_nav_grid *nav, const yard_path
     return ok;
 }
 
-static yard_status add_way(const yard_group *group, int32_t size, yard_spot from, yard_spot to,
-                           mark_list *marks)
+static yard_status add_way(yard_group *group, int32_t size, yard_spot from, yard_spot to,
+                           yard_mark_list *marks)
 {
     const yard_nav_grid *nav = group->navs[size]->grid;
     const bool has_room = yard_body_can_walk(nav, from, to, UINT32_MAX);
     const yard_line line = has_room ? yard_body_line(nav, from, to) : (yard_line){0};
     const bool is_uneven = line.highest_cost > line.cheapest;
     yard_path path = {0};
-    if (is_uneven || !has_room) {
-        const bool is_smoothed = !is_uneven || yard_distance(from.point, to.point) <= MAX_SMOOTHED;
+    yard_status status = YARD_OK;
+    if (is_uneven && yard_distance(from.point, to.point) > MAX_EXACT) {
+        status = yard_find_own_path(group, size, yard_body_place(nav, from),
+                                    yard_body_place(nav, to), &path);
+    } else if (is_uneven || !has_room) {
         const yard_path_query query = {.from = yard_nav_absolute(nav, yard_body_place(nav, from)),
                                        .goal.to = yard_nav_absolute(nav, yard_body_place(nav, to)),
                                        .mode = YARD_MODE_EXACT,
-                                       .output = is_smoothed ? YARD_OUTPUT_SMOOTH
-                                                             : YARD_OUTPUT_WAYPOINTS};
-        const yard_status status =
-            yard_path_find(group->navs[size], group->searcher, &query, &path);
-        if (status != YARD_OK)
-            return status;
+                                       .output = YARD_OUTPUT_SMOOTH};
+        status = yard_path_find(group->navs[size], group->searcher, &query, &path);
     }
+    if (status != YARD_OK)
+        return status;
     return YARD_PUSH(*marks, (yard_formation_mark){from, 0}) && add_path(marks, nav, &path) &&
                    extend(marks, to)
                ? YARD_OK
@@ -75,7 +71,7 @@ static double gap_to(const merger *unit, ptrdiff_t stage)
                          yard_stage_point(&unit->group->out->stages[stage], unit->lane));
 }
 
-/* Over no ground that is dearer than both ends. */
+/* Over no ground that costs more than both ends. */
 static bool sees(const merger *unit, ptrdiff_t stage)
 {
     const yard_spot there =
@@ -143,7 +139,7 @@ static void choose_stages(const yard_group *group, const yard_member *member, ya
 }
 
 /* The join ends, and the leave begins, with a copy of the mark on the stage. */
-static yard_status add_ways(const yard_group *group, const yard_member *member, mark_list *marks)
+static yard_status add_ways(yard_group *group, const yard_member *member, yard_mark_list *marks)
 {
     yard_formation_orders *orders = &group->out->orders[member->unit];
     int32_t size = member->size;
@@ -173,7 +169,7 @@ static yard_status add_ways(const yard_group *group, const yard_member *member, 
 /* The route suits the largest unit and the group's middle, so it may not suit one that is smaller,
  * or that starts elsewhere. Such a unit's track, the last in the list, is replaced. */
 static yard_status keep_to_own_ground(yard_group *group, const yard_member *member,
-                                      mark_list *marks)
+                                      yard_mark_list *marks)
 {
     yard_formation_orders *orders = &group->out->orders[member->unit];
     const yard_nav_grid *nav = group->navs[member->size]->grid;
@@ -196,74 +192,9 @@ static yard_status keep_to_own_ground(yard_group *group, const yard_member *memb
     return status;
 }
 
-static double join_length(const yard_formation *formation, const yard_formation_orders *orders)
-{
-    return formation->marks[orders->first_mark + orders->join_count - 1].distance;
-}
-
-/* Times the stages so that every unit can just be in its lane in time, at the slowest one's pace.
- * The first may then be due before 0, so a group that is already in its ranks does not halt. */
-static void allow_for_joining(yard_group *group)
-{
-    yard_formation *formation = group->out;
-    double delay = -INFINITY;
-    for (size_t i = 0; i < group->count; i++) {
-        const yard_formation_orders *orders = &formation->orders[group->members[i].unit];
-        double due = yard_stage_due(&formation->stages[orders->first_stage], orders);
-        double share = fmax(group->slowest / group->members[i].speed, min_share);
-        if (orders->stage_count)
-            delay = fmax(delay, fmax(1, join_length(formation, orders) * share) - due);
-    }
-    delay = isinf(delay) ? 1 : delay;
-    for (size_t i = 0; i < formation->stage_count; i++)
-        formation->stages[i].distance = yard_rounded(formation->stages[i].distance + delay);
-}
-
-/* Turns lengths into the group's distances. */
-static void spread(yard_formation_mark *marks, size_t count, double from, double to)
-{
-    double length = marks[count - 1].distance;
-    for (size_t i = 0; i < count; i++)
-        marks[i].distance =
-            yard_rounded(length > 0 ? from + (to - from) * marks[i].distance / length : from);
-}
-
-/* Drops the copies of the marks on stages. Returns the distance at which it is in its slot. */
-static double time_ways(yard_formation *formation, yard_formation_orders *orders)
-{
-    const yard_formation_stage *first = &formation->stages[orders->first_stage];
-    yard_formation_mark *join = &formation->marks[orders->first_mark];
-    yard_formation_mark *leave = join + orders->join_count;
-    double leaves = yard_stage_due(first + orders->stage_count - 1, orders);
-    double arrives = leaves + leave[orders->leave_count - 1].distance;
-    spread(join, orders->join_count--, 0, yard_stage_due(first, orders));
-    spread(leave, orders->leave_count--, leaves, arrives);
-    memmove(leave - 1, leave + 1, orders->leave_count * sizeof *leave);
-    return arrives;
-}
-
-/* Units that take no lane arrive with the last of the others, unless they would be in their way. */
-static void time_all_ways(yard_group *group)
-{
-    yard_formation *formation = group->out;
-    double end = 0;
-    for (size_t i = 0; i < group->count; i++) {
-        yard_formation_orders *orders = &formation->orders[group->members[i].unit];
-        end = fmax(end, orders->stage_count ? time_ways(formation, orders)
-                                            : join_length(formation, orders));
-    }
-    for (size_t i = 0; i < group->count; i++) {
-        const yard_formation_orders *orders = &formation->orders[group->members[i].unit];
-        const bool is_ahead = group->members[i].is_past && !group->is_near;
-        if (!orders->stage_count)
-            spread(&formation->marks[orders->first_mark], orders->join_count, 0,
-                   is_ahead ? join_length(formation, orders) : end);
-    }
-}
-
 yard_status yard_tracks_lay(yard_group *group)
 {
-    mark_list marks = {0};
+    yard_mark_list marks = {0};
     yard_status status = YARD_OK;
     for (size_t i = 0; status == YARD_OK && i < group->count; i++) {
         status = yard_stop_asked(group->stop) ? YARD_STOPPED
@@ -275,9 +206,5 @@ yard_status yard_tracks_lay(yard_group *group)
     }
     group->out->marks = marks.items;
     group->out->mark_count = marks.count;
-    if (status == YARD_OK && marks.count > 0) {
-        allow_for_joining(group);
-        time_all_ways(group);
-    }
     return status;
 }

@@ -7,7 +7,7 @@
 
 /* Other tests check that the results are right. Change this only with a change of results that is
  * meant, and say so in the commit. */
-#define EXPECTED_HASH UINT64_C(0xfadfb608dabfd938)
+#define EXPECTED_HASH UINT64_C(0xe407a51ee7de49c4)
 
 static uint64_t hash_of_results(pathyard_engine *engine)
 {
