@@ -18,6 +18,7 @@ BUILDINGS = {
     "on the route": [(26, 18, 5, 5), (50, 17, 4, 4)],
     "in the gate": [(40, 16, 2, 10)],
     "on the slots": [(68, 16, 4, 4)],
+    "on the goal": [(64, 19, 5, 5)],
 }
 
 
@@ -78,6 +79,47 @@ def test_a_group_climbs_a_stair_and_forms_up_over_other_ground(client, up):
             assert abs(height - last) < STOREY / 4
             last = height
         assert last == pytest.approx(STOREY) and len(orders["heights"]) < 20
+
+
+@pytest.mark.parametrize("up", ["y", "z"])
+def test_a_group_is_steered_up_a_stair(client, up):
+    house = House(client, up)
+    units = [
+        {"at": house.at(44 + i % 3 * 3, 6 + i // 3 * 3, 0), "radius": radius * CELL}
+        for i, radius in enumerate([0.4, 0.9, 0.4] * 3)
+    ]
+    for unit in units:
+        unit["max_speed"] = 3 * CELL
+
+    def job(op, **fields):
+        return client.ok(house.job(op, **fields))
+
+    for step, _ in enumerate(march(job, units, house.at(48.5, 9.5, STOREY), 0.2, CELL)):
+        assert step < 600
+    for unit in units:
+        x, y, height = house.split(unit["at"])
+        assert math.dist((x, y), (48.5, 9.5)) < 8 and height == pytest.approx(STOREY)
+
+
+def test_a_group_is_steered_over_a_ramp_to_the_floor_above_it(client):
+    changes = [
+        {"do": "paint", "rect": [0, 0, 24, 10], "terrain": 1},
+        {"do": "paint", "rect": [0, 0, 18, 10], "terrain": 1, "floor": 1},
+        {"do": "ramp", "name": "stair", "edges": [[[17, y, 1], [18, y, 0]] for y in range(4)]},
+    ]
+    size = {"width": 24, "height": 10, "floors": 2}
+    client.ok({"op": "world.create", "world": "w", **size, "fill": 0, "changes": changes})
+    units = [
+        {"at": [2 + i % 3 * 2.5, 4 + i // 3 * 2.5, 0], "radius": radius, "max_speed": 3}
+        for i, radius in enumerate([0.4, 0.9, 0.4] * 2)
+    ]
+
+    def job(op, **fields):
+        return client.ok({"op": op, "world": "w", **fields})
+
+    for step, _ in enumerate(march(job, units, [5.5, 5.5, 1], step=0.2)):
+        assert step < 600
+    assert all(unit["at"][2] == 1 and math.dist(unit["at"], [5.5, 5.5, 1]) < 7 for unit in units)
 
 
 def test_slots_spill_over_a_ramp_and_may_lie_over_each_other(client):
