@@ -328,3 +328,23 @@ def test_refusals_name_the_agent(client):
     ]:
         error = client.error({"op": "steer", "world": "w", "agents": agents})
         assert error["code"] == code and message in error["message"], error
+
+
+def test_a_group_lasts_while_a_member_steps_on_and_off_its_target(client):
+    client.create("w", 30, 30, changes=[wall(0, 0, 16, 8), wall(0, 0, 8, 11)])
+    agents = [
+        {"at": at, "to": to, "radius": radius, "max_speed": 3}
+        for at, to, radius in [
+            ([12.7, 16.9], [12.4, 16.1], 0.9),
+            ([16.5, 11.2], [15.3, 12.0], 1.4),
+            ([13.5, 10.5], [11.8, 13.1], 1.4),
+            ([11.5, 10.5], [12.2, 10.8], 0.4),
+            ([18.2, 16.5], [18.0, 16.5], 0.4),
+            ([10.6, 10.2], [10.9, 10.1], 0.4),
+            ([21.9, 13.4], [22.3, 13.4], 1.4),
+            ([14.5, 14.5], [14.2, 14.1], 0.4),
+            ([12.5, 13.5], [18.9, 11.4], 1.4),
+        ]
+    ]
+    steps = (step(client, agents, time_step=0.1) for _ in range(300))
+    assert any(all(result["status"] == "arrived" for result in results) for results in steps)

@@ -230,18 +230,21 @@ static bool enlist(yard_crowd *crowd, uint32_t number, yard_heap *waiting)
     if (!agent->has_goal || agent->max_speed == 0 ||
         crowd->results[agent->index].status != YARD_ANSWER_OK || is_in_throng(crowd, number))
         return true;
+    /* One that has only stepped aside is soon `arrived` again, and its group would not last. */
+    const bool is_nearly_there = agent->to_go < crowd->query->agents[agent->index].within + 1;
+    const uint64_t turn = agent->index + (is_nearly_there ? YARD_MAX_AGENTS : 0);
     bool is_by_wall;
     return yard_test_near_wall(&crowd->walls, yard_agent_grid(crowd, agent)->walls,
                                yard_agent_local(crowd->nav, agent),
                                2 * agent->radius + PLACES_AHEAD - 1, &is_by_wall) &&
-           (!is_by_wall || yard_heap_push(waiting, (yard_heap_item){agent->index, number}));
+           (!is_by_wall || yard_heap_push(waiting, (yard_heap_item){turn, number}));
 }
 
 yard_status yard_crowd_pass_in_narrows(yard_crowd *crowd)
 {
     if (!crowd->nav)
         return YARD_OK;
-    yard_heap waiting = {0}; /* by index, so that the earlier forms its group first */
+    yard_heap waiting = {0}; /* in the order in which they may form groups */
     yard_status status = YARD_OK;
     for (uint32_t i = 0; status == YARD_OK && i < crowd->avoider_count; i++)
         if (yard_crowd_stops(crowd, i))
