@@ -15,10 +15,10 @@ enum { NEARBY_PLACES = 40 };
 enum { CHECK_NS = 3000, ROADMAP_NS = 10000 };
 
 /* Between the edges of the agent that forms a group and the others. Those that are within
- * `throng_range` of each other and on their way are in one group, or are left to the right of way.
+ * `close_range` of each other and on their way are in one group, or are left to the right of way.
  */
 static const double group_range = 16;
-static const double throng_range = 2;
+static const double close_range = 2;
 
 typedef struct {
     yard_crowd *crowd;
@@ -40,7 +40,7 @@ static bool has_outsider_near(const yard_crowd *crowd, const yard_agent_state *a
     const size_t number = (size_t)(agent - crowd->states);
     for (size_t i = 0; i < crowd->neighbour_counts[number]; i++) {
         const yard_agent_state *other = &crowd->states[yard_neighbours_of(crowd, number)[i]];
-        if (yard_separation_of(agent, other).gap >= throng_range)
+        if (yard_separation_of(agent, other).gap >= close_range)
             break;
         size_t member = 0;
         while (member < count && members[member] != other)
@@ -124,6 +124,25 @@ static bool must_pass(const yard_crowd *crowd, const yard_roadmap *a, const yard
     return is_narrow && first != SIZE_MAX && last <= first;
 }
 
+/* A roadmap has little ground round a far target, so a plan would take an agent that stood there
+ * to shut the way. Where another has room to pass, the agent only has to get there. */
+static yard_status begin_roadmap(yard_crowd *crowd, yard_roadmap *map, yard_agent_state *agent,
+                                 double widest)
+{
+    const yard_status status = yard_roadmap_begin(map, crowd, agent, YARD_ROADMAP_ROUTE);
+    if (status != YARD_OK || !map->ends || map->count <= PLACES_AHEAD)
+        return status;
+    const double enough = 2 * (agent->radius + widest);
+    yard_room room = {enough, enough};
+    if (!yard_measure_room(&crowd->walls, map->nav->walls,
+                           yard_node_centre(map->nav, &map->nodes[map->count - 1]), agent->radius,
+                           &room))
+        return YARD_ERR_NOMEM;
+    map->ends_in_open = room.width == enough;
+    map->ends = !map->ends_in_open;
+    return YARD_OK;
+}
+
 /* Begins the roadmaps of an agent and the others, if it has to pass one of them in a narrow place.
  * Otherwise the group is empty. */
 static yard_status form_group(meeting *near, yard_agent_state *agent)
@@ -145,12 +164,13 @@ static yard_status form_group(meeting *near, yard_agent_state *agent)
             return YARD_ERR_NOMEM;
     if (ahead.width == enough && ahead.clearance >= 2 * agent->radius + widest)
         return YARD_OK;
-    status = yard_roadmap_begin(maps, crowd, agent, YARD_ROADMAP_ROUTE);
+    status = begin_roadmap(crowd, maps, agent, widest);
+    widest = yard_fmax(widest, agent->radius);
     uint8_t count = 1;
     bool needs_plan = false;
     for (size_t i = 1; status == YARD_OK && i < near->count; i++) {
         status = yard_meter(crowd->stop, ROADMAP_NS)
-                     ? yard_roadmap_begin(&maps[count], crowd, near->members[i], YARD_ROADMAP_ROUTE)
+                     ? begin_roadmap(crowd, &maps[count], near->members[i], widest)
                      : YARD_STOPPED;
         if (status != YARD_OK || maps[count].count == 0)
             continue;
@@ -200,7 +220,7 @@ static yard_status sort_out(meeting *near, size_t number)
 
 /* Whether an agent is joined, through others that are close and on their way, to more than a group
  * can hold. It saves the search for members. */
-static bool is_in_throng(const yard_crowd *crowd, uint32_t number)
+static bool is_in_crowd(const yard_crowd *crowd, uint32_t number)
 {
     uint32_t joined[YARD_MAX_GROUP] = {number};
     for (size_t i = 0, count = 1; i < count; i++) {
@@ -208,7 +228,7 @@ static bool is_in_throng(const yard_crowd *crowd, uint32_t number)
         const uint32_t *nearest = yard_neighbours_of(crowd, joined[i]);
         for (size_t j = 0; j < crowd->neighbour_counts[joined[i]]; j++) {
             const yard_agent_state *other = &crowd->states[nearest[j]];
-            if (yard_separation_of(agent, other).gap >= throng_range)
+            if (yard_separation_of(agent, other).gap >= close_range)
                 break;
             size_t known = 0;
             while (known < count && joined[known] != nearest[j])
@@ -228,7 +248,7 @@ static bool enlist(yard_crowd *crowd, uint32_t number, yard_heap *waiting)
 {
     const yard_agent_state *agent = &crowd->states[number];
     if (!agent->has_goal || agent->max_speed == 0 ||
-        crowd->results[agent->index].status != YARD_ANSWER_OK || is_in_throng(crowd, number))
+        crowd->results[agent->index].status != YARD_ANSWER_OK || is_in_crowd(crowd, number))
         return true;
     /* One that has only stepped aside is soon `arrived` again, and its group would not last. */
     const bool is_nearly_there = agent->to_go < crowd->query->agents[agent->index].within + 1;

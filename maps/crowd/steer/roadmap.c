@@ -40,6 +40,7 @@ yard_status yard_roadmap_begin(yard_roadmap *map, yard_crowd *crowd, yard_agent_
     map->agent = agent;
     map->nav = route.nav;
     map->ends = route.is_whole;
+    map->ends_in_open = false;
     map->count = 0;
     for (size_t i = 0; i < route.count; i++) {
         uint8_t first = 0; /* a loop is cut out */
@@ -209,7 +210,7 @@ static void mark_goals(yard_roadmap *map, const yard_crowd *crowd)
         map->nodes[i].is_goal =
             isfinite(least) ? distances[i] <= yard_fmax(given->within, least + YARD_POINT_ROUNDING)
                             : !goes || i + 1 == map->route_count;
-    if (!map->ends && isinf(least))
+    if (map->ends_in_open || (!map->ends && isinf(least)))
         yard_roadmap_leave_open(map);
 }
 

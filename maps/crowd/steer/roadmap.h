@@ -22,6 +22,7 @@ typedef struct {
     uint8_t count;
     uint8_t route_count; /* the first nodes are its route, from its own place */
     bool ends;           /* at the last of those */
+    bool ends_in_open;   /* instead: it does, but is in nobody's way there */
     bool is_complete;    /* it has every place that the agent could walk to */
     yard_roadmap_node nodes[YARD_ROADMAP_NODES];
 } yard_roadmap;
