@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "maps/base/heap.h"
+#include "maps/crowd/steer/orca.h"
 #include "maps/crowd/steer/room.h"
 
 /* An agent asks for no more room than this share of the distance to its target, or a tight
@@ -68,10 +69,30 @@ static double elbow_room_of(const yard_crowd *crowd, const yard_agent_state *age
     return agent->radius + 2 * agent->max_speed * crowd->query->time_step;
 }
 
-static void ask_neighbours(jam *search, uint32_t number, double max_room)
+/* Sets whether an agent that is asked to move `away` wants to go the other way, and has walls
+ * behind it. The asker could push it for ever. False if memory ran out. */
+static bool test_cornered(yard_crowd *crowd, const yard_agent_state *agent, yard_separation apart,
+                          bool *is_cornered)
 {
-    const yard_crowd *crowd = search->crowd;
-    const yard_agent_state *asker = &crowd->states[number];
+    const double touching = 0.5;  /* in cells */
+    const double min_speed = 0.2; /* as a share of its top speed */
+    *is_cornered = false;
+    if (!crowd->nav || apart.gap > touching || yard_dot(agent->preferred, apart.towards) >= 0)
+        return true;
+    yard_agent_state retreating = *agent;
+    retreating.preferred = yard_point_times(apart.towards, agent->max_speed);
+    yard_point velocity;
+    if (!yard_orca_walls_only(crowd, &retreating, &velocity))
+        return false;
+    *is_cornered = yard_dot(velocity, apart.towards) < min_speed * agent->max_speed;
+    return true;
+}
+
+/* False if memory ran out. */
+static bool ask_neighbours(jam *search, uint32_t number, double max_room)
+{
+    yard_crowd *crowd = search->crowd;
+    yard_agent_state *asker = &crowd->states[number];
     const uint32_t *neighbours = yard_neighbours_of(crowd, number);
     double elbow_room = yard_fmin(max_room, elbow_room_of(crowd, asker));
     search->marks[number] = SETTLED;
@@ -83,19 +104,27 @@ static void ask_neighbours(jam *search, uint32_t number, double max_room)
         yard_separation apart = yard_separation_of(asker, other);
         double gap = yard_fmax(apart.gap, 0);
         if (gap >= elbow_room)
-            return;
+            break;
         if (other->max_speed == 0 || (other->is_planned && other->group <= search->group))
             continue;
-        if (make_room(other, asker, apart.towards, 1 - gap / elbow_room) && *mark != ASKED) {
+        bool is_cornered = false;
+        if (!asker->is_planned && !test_cornered(crowd, other, apart, &is_cornered))
+            return false;
+        const double nearness = 1 - gap / elbow_room;
+        const bool moves =
+            is_cornered ? make_room(asker, other, yard_point_times(apart.towards, -1), nearness)
+                        : make_room(other, asker, apart.towards, nearness);
+        if (moves && *mark != ASKED) {
             other->is_planned = false;
             *mark = ASKED;
             search->queue[search->queued++] = neighbours[i];
         }
     }
+    return true;
 }
 
 /* Whoever makes room takes on the asker's right of way, so a whole queue can back out. False if it
- * was stopped. */
+ * was stopped or memory ran out. */
 static bool clear_way_for(jam *search, uint32_t number)
 {
     const yard_crowd *crowd = search->crowd;
@@ -108,11 +137,10 @@ static bool clear_way_for(jam *search, uint32_t number)
     search->queue[0] = number;
     search->queued = 1;
     search->group = state->is_planned ? state->group : UINT32_MAX;
-    for (size_t i = 0; i < search->queued; i++) {
-        if (!yard_meter(search->crowd->stop, ASKING_NS))
+    for (size_t i = 0; i < search->queued; i++)
+        if (!yard_meter(search->crowd->stop, ASKING_NS) ||
+            !ask_neighbours(search, search->queue[i], max_room))
             return false;
-        ask_neighbours(search, search->queue[i], max_room);
-    }
     return true;
 }
 
