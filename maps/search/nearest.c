@@ -6,7 +6,7 @@
 #include "maps/search/floor_distance.h"
 #include "maps/search/ramp_view.h"
 
-enum { TILE_NS = 8000, REGION_NS = 20, GAP_NS = 10, LINE_NS = 30, FIRST_RAMP_GAP = 32 * 32 };
+enum { TILE_NS = 8000, GAP_NS = 10, LINE_NS = 30, FIRST_RAMP_GAP = 32 * 32 };
 
 typedef struct {
     yard_nearest_cells *found;
@@ -21,20 +21,10 @@ typedef struct {
     size_t first, end;
 } rivals;
 
-/* A block on the way down. */
-typedef struct {
-    const yard_component_tree *component_tree;
-    yard_block block;
-    uint32_t place;    /* as in a component's number */
-    size_t first_flag; /* each of its open regions has a flag: whether it is wanted */
-    rivals centres;
-} subtree;
-
 void yard_nearest_clear(yard_nearest_cells *found)
 {
     free(found->cells.items);
-    free(found->flags.items);
-    free(found->places.items);
+    yard_reached_clear(&found->reached);
     free(found->rivals.items);
     *found = (yard_nearest_cells){0};
 }
@@ -94,26 +84,6 @@ static bool narrow(const descent *work, rivals *centres, yard_rect box, int64_t 
     return true;
 }
 
-static bool is_wanted(const descent *work, const subtree *at, uint32_t region)
-{
-    if (!work->query->from_component)
-        return true;
-    if (at->place > 1 && region < at->component_tree->open_count)
-        return work->found->flags.items[at->first_flag + region];
-    return yard_link_edges_join(&work->nav->link_edges, work->query->from_component,
-                                (uint64_t)at->place << 32 | region);
-}
-
-static bool encloses_wanted_component(const descent *work, uint32_t place)
-{
-    for (size_t i = 0; i < work->found->places.count; i++) {
-        uint32_t other = work->found->places.items[i];
-        if (other >= place && other >> (__builtin_clz(place) - __builtin_clz(other)) == place)
-            return true;
-    }
-    return false;
-}
-
 /* For a cell that can be reached, and whose score is no worse than the best so far. */
 static bool offer(const descent *work, yard_cell cell, int64_t score)
 {
@@ -151,62 +121,39 @@ static bool search_box(const descent *work, const bool *wanted, rivals centres, 
     return true;
 }
 
-static bool search_tile(const descent *work, const subtree *at)
+static bool search_tile(const descent *work, const yard_reached_block *at, rivals centres)
 {
-    const yard_rect box = cells_of(work, at->block);
+    const yard_rect box = cells_of(work, at->columns);
     const yard_nav_tile *tile =
         yard_nav_tile_at(work->nav, yard_tile_of((yard_cell){box.x, box.y}));
     bool wanted[YARD_NAV_TILE_CELLS];
     bool has_any = false;
     for (uint16_t component = 0; component < tile->local_component_count; component++)
         has_any |= wanted[component] =
-            is_wanted(work, at, yard_column_region(at->component_tree, work->floor, component));
-    return !has_any ||
-           (yard_meter(work->query->stop, TILE_NS) &&
-            search_box(work, wanted, at->centres, box, score_of(work, at->centres, box)));
+            yard_reached_holds(&work->found->reached, at, work->floor, component);
+    return !has_any || (yard_meter(work->query->stop, TILE_NS) &&
+                        search_box(work, wanted, centres, box, score_of(work, centres, box)));
 }
 
-static bool search_block(const descent *work, const subtree *at)
+static bool search_block(const descent *work, const yard_reached_block *at, rivals centres)
 {
-    if (yard_block_is_tile(at->block))
-        return search_tile(work, at);
+    if (yard_block_is_tile(at->columns))
+        return search_tile(work, at, centres);
     yard_nearest_cells *found = work->found;
     int64_t scores[2];
     for (int half = 0; half < 2; half++)
-        scores[half] =
-            score_of(work, at->centres, cells_of(work, yard_block_half(at->block, half)));
+        scores[half] = score_of(work, centres, cells_of(work, yard_block_half(at->columns, half)));
     for (int turn = 0, half = scores[1] < scores[0]; turn < 2 && scores[half] <= found->gap;
          turn++, half = !half) {
-        subtree next = {at->component_tree->halves[half], yard_block_half(at->block, half),
-                        at->place << 1 | (uint32_t)half,
-                        at->first_flag + at->component_tree->open_count, at->centres};
-        size_t regions = next.component_tree->open_count;
-        if (!yard_meter(work->query->stop, (1 + regions) * REGION_NS + found->places.count) ||
-            !YARD_RESERVE(found->flags, next.first_flag + regions))
+        yard_reached_block next;
+        if (!yard_reached_half(&found->reached, at, half, work->query->stop, &next))
             return false;
-        bool has_any = !work->query->from_component || encloses_wanted_component(work, next.place);
-        for (uint32_t region = 0; region < next.component_tree->open_count; region++)
-            has_any |= found->flags.items[next.first_flag + region] =
-                is_wanted(work, at, at->component_tree->region_from[half][region]);
-        if (has_any && next.component_tree->highest_cost > 0 &&
-            !(narrow(work, &next.centres, cells_of(work, next.block), scores[half]) &&
-              search_block(work, &next)))
+        rivals kept = centres;
+        if (next.has_any && !(narrow(work, &kept, cells_of(work, next.columns), scores[half]) &&
+                              search_block(work, &next, kept)))
             return false;
     }
     return true;
-}
-
-/* Of the blocks that close off the components that can be reached. */
-static bool list_places(yard_nearest_cells *found, const yard_link_edges *edges, uint64_t component)
-{
-    found->places.count = 0;
-    uint32_t own = yard_link_edges_place(edges, component);
-    for (uint32_t other = 0; own < edges->component_count && other < edges->component_count;
-         other++)
-        if (yard_link_edges_lead(edges, own, other) &&
-            !YARD_PUSH(found->places, (uint32_t)(edges->components[other] >> 32)))
-            return false;
-    return YARD_PUSH(found->places, (uint32_t)(component >> 32));
 }
 
 static bool search_floor(descent work, int32_t floor, const yard_cell *centres, size_t count)
@@ -217,8 +164,8 @@ static bool search_floor(descent work, int32_t floor, const yard_cell *centres, 
     for (size_t i = 0; i < count; i++)
         work.found->rivals.items[i] = (yard_nearest_rival){centres[i], eyes[i]};
     work.floor = floor;
-    return search_block(&work,
-                        &(subtree){work.nav->component_tree, work.nav->columns, 1, 0, {0, count}});
+    const yard_reached_block root = yard_reached_root(&work.found->reached);
+    return search_block(&work, &root, (rivals){0, count});
 }
 
 /* From each centre, on the floor that is so many above its own. `empty` has a bit for each floor
@@ -310,7 +257,7 @@ static bool search_by_detours(descent work, uint64_t *empty)
     detour_search search = {{&beyond, work.nav, .query = query}, work.found, *empty};
     const double best = work.found->cells.count > 0 ? sqrt((double)work.found->gap) : INFINITY;
     const bool ok =
-        list_places(&beyond, &work.nav->link_edges, query->from_component) &&
+        yard_reached_begin(&beyond.reached, work.nav, query->from_component) &&
         yard_detours_each(work.nav, &(yard_detour_query){query->centres, query->centre_count, best,
                                                          look_beyond, &search, query->stop});
     *empty = search.empty;
@@ -353,7 +300,7 @@ bool yard_nearest_find(yard_nearest_cells *found, const yard_nav_grid *nav,
     found->cells.count = 0;
     found->gap = INT64_MAX;
     found->is_by_detour = false;
-    bool ok = list_places(found, &nav->link_edges, query->from_component);
+    bool ok = yard_reached_begin(&found->reached, nav, query->from_component);
     if (!query->farthest)
         return ok && find_nearest(work);
     for (int32_t floor = 0; ok && query->centre_count > 0 && floor < nav->floors.count; floor++)

@@ -5,7 +5,7 @@
  * Between floors, distance is that of floor_distance.h. If no cell is in range, it takes the
  * nearest as seen from above, and of those the ones on the nearest floor, the lower first. */
 #pragma once
-#include "maps/nav/grid.h"
+#include "maps/nav/reached.h"
 
 typedef YARD_ARRAY(yard_cell) yard_cell_list;
 
@@ -21,8 +21,7 @@ typedef struct {
     bool is_by_detour; /* then `gap` is that of detour.h, from this centre: */
     yard_cell detour_centre;
 
-    YARD_ARRAY(bool) flags;
-    YARD_ARRAY(uint32_t) places;
+    yard_reached reached;
     YARD_ARRAY(yard_nearest_rival) rivals;
 } yard_nearest_cells;
 

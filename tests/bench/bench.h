@@ -26,6 +26,7 @@ void bench_march(const char *path);
 void bench_march_match(const char *argument);
 void bench_march_scale(const char *path);
 void bench_match(const char *argument); /* a .scen file, and after a comma a seed */
+void bench_costs(const char *path);
 void bench_links(const char *path);
 void bench_any_angle(const char *path); /* a folder of lengths in the plane, beside such a folder */
 
@@ -51,6 +52,7 @@ void bench_crowds(const char *seed);
 void bench_guards(const char *scenario_path);
 void bench_layers(const char *side);
 void bench_tactics(const char *seed);
+void bench_random(const char *side);
 void bench_discs(const char *seed);
 
 double cpu_now(void); /* of this thread */

@@ -37,11 +37,11 @@ static bool put_cell(yard_job *job, size_t item, yard_searcher *searcher, yard_t
 {
     const cell_query *query = (const cell_query *)yard_job_queries(job) + item;
     yard_absolute_cell cell;
-    yard_status status = job->op == &yard_op_nearest
-                             ? yard_nearest_cell(job->nav, searcher, query->at,
-                                                 query->has_from ? &query->from : NULL, &cell)
-                             : yard_random_cell(job->nav, query->from, query->radius, query->seed,
-                                                &cell, job->spec.stop);
+    yard_status status =
+        job->op == &yard_op_nearest
+            ? yard_nearest_cell(job->nav, searcher, query->at,
+                                query->has_from ? &query->from : NULL, &cell)
+            : yard_random_cell(job->nav, searcher, query->from, query->radius, query->seed, &cell);
     if (status != YARD_OK)
         return yard_job_put_status(job, status, out);
     yard_begin_result(out, YARD_ANSWER_OK);

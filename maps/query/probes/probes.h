@@ -28,9 +28,9 @@ YARD_MUST_USE yard_status yard_nearest_cell(const yard_nav_data *data, yard_sear
 
 /* Any of the reachable cells within `radius`, each as likely as another. A radius of
  * YARD_MAX_COORDINATE is none, and takes in every floor. */
-YARD_MUST_USE yard_status yard_random_cell(const yard_nav_data *data, yard_absolute_cell from,
-                                           double radius, uint64_t seed, yard_absolute_cell *found,
-                                           yard_stop stop);
+YARD_MUST_USE yard_status yard_random_cell(const yard_nav_data *data, yard_searcher *searcher,
+                                           yard_absolute_cell from, double radius, uint64_t seed,
+                                           yard_absolute_cell *found);
 
 /* YARD_OK if the line between two centres enters no blocked cell, squeezes between no two and
  * crosses no opaque fence. Otherwise, unless an end is outside the world, *hit is the first cell in
