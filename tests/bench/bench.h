@@ -20,6 +20,7 @@ void bench_jobs(const char *path);
 void bench_exact(const char *path);
 void bench_coordinates(const char *path);
 void bench_smooth(const char *path);
+void bench_smooth_jobs(const char *path);
 void bench_styles(const char *path);
 void bench_walkers(const char *path);
 void bench_march(const char *path);
@@ -41,6 +42,7 @@ void bench_floor_count(const char *side);
 void bench_floor_excess(const char *seed);
 void bench_worlds(const char *seed);
 void bench_goals(const char *seed);
+void bench_turns(const char *seed);
 void bench_uneven(const char *seed);
 void bench_contrast(const char *seeds); /* one, or FIRST-LAST */
 void bench_jams(const char *seeds);     /* likewise */

@@ -2,10 +2,13 @@
 #include <stdlib.h>
 
 #include "tests/bench/bench.h"
+#include "tests/bench/trips.h"
+#include "tests/support/disc.h"
 #include "tests/support/plane.h"
 #include "tests/support/reference.h"
 #include "tests/support/rig.h"
 #include "tests/support/simulated.h"
+#include "tests/support/turning.h"
 
 enum { SAMPLED_QUERIES = 200, ROUNDS = 3, EDITS = 300 };
 
@@ -145,20 +148,6 @@ void bench_uneven(const char *seed)
     }
 }
 
-static double cost_with_turns(rig *engine, yard_path_query query)
-{
-    yard_path path = rig_path(engine, query);
-    unsigned before = 0;
-    for (size_t i = 1; i < path.point_count; i++) {
-        unsigned now = yard_direction_of((yard_cell){path.points[i].x - path.points[i - 1].x,
-                                                     path.points[i].y - path.points[i - 1].y});
-        unsigned turn = (now - before) % YARD_DIRECTIONS;
-        path.cost += i > 1 ? query.turn_cost * (turn > 4 ? 8 - turn : turn) : 0;
-        before = now;
-    }
-    return path.cost;
-}
-
 void bench_styles(const char *path)
 {
     static const struct {
@@ -193,6 +182,61 @@ void bench_styles(const char *path)
     }
     rig_destroy(&engine);
     scenario_destroy(&loaded);
+}
+
+typedef struct {
+    const char *name;
+    yard_grid layout;
+    int side, walls_percent;
+    double turn_cost;
+} turning_case;
+
+static void report_turns(const turning_case *tried, rng *random)
+{
+    enum { TRIPS = 100 };
+    grid map = scattered_walls(tried->side, tried->walls_percent, random);
+    yard_snapshot *world = disc_world(&(disc_scene){&map, tried->layout, .radius = 0});
+    rig engine = roomy_rig();
+    rig_show(&engine, world);
+    yard_path_query *trips = choose_trips(&engine, TRIPS, rng_next(random));
+    double seconds[2] = {0};
+    double costs[2][TRIPS];
+    for (int is_exact = 0; is_exact < 2; is_exact++) {
+        for (size_t i = 0; i < TRIPS; i++) {
+            trips[i].turn_cost = tried->turn_cost;
+            trips[i].mode = is_exact ? YARD_MODE_EXACT : YARD_MODE_FAST;
+            seconds[is_exact] -= cpu_now();
+            costs[is_exact][i] = cost_with_turns(&engine, trips[i]);
+            seconds[is_exact] += cpu_now();
+        }
+    }
+    double sum = 0;
+    double worst = 0;
+    for (size_t i = 0; i < TRIPS; i++) {
+        const double excess = costs[1][i] > 0 ? 100 * (costs[0][i] / costs[1][i] - 1) : 0;
+        sum += excess;
+        worst = fmax(worst, excess);
+    }
+    printf("| %d² %s | %d | %g | %.1f | %.1f | %.0f | %.0f | %.0f |\n", tried->side, tried->name,
+           tried->walls_percent, tried->turn_cost, sum / TRIPS, worst, seconds[0] / TRIPS * 1e6,
+           seconds[1] / TRIPS * 1e6, seconds[1] / seconds[0]);
+    free(trips);
+    rig_destroy(&engine);
+    yard_snapshot_release(world);
+    grid_destroy(&map);
+}
+
+void bench_turns(const char *seed)
+{
+    static const turning_case cases[] = {
+        {"squares", YARD_GRID_SQUARE, 512, 5, 10},  {"squares", YARD_GRID_SQUARE, 256, 5, 10},
+        {"squares", YARD_GRID_SQUARE, 256, 5, 1},   {"squares", YARD_GRID_SQUARE, 256, 1, 10},
+        {"squares", YARD_GRID_SQUARE, 256, 20, 10}, {"hexes", YARD_GRID_ODD_R, 256, 5, 10}};
+    puts("| Grid | Walls, % | `turn_cost` | Mean excess, % | Worst, % | `fast`, µs | `exact`, µs | "
+         "`exact` / `fast` |\n|---|--:|--:|--:|--:|--:|--:|--:|");
+    rng random = {strtoull(seed, NULL, 10)};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        report_turns(&cases[i], &random);
 }
 
 static double plane_seconds(const rig *engine, yard_any_angle *search, const plane_query *queries,

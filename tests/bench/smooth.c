@@ -51,3 +51,31 @@ void bench_smooth(const char *path)
         grid_destroy(&map);
     }
 }
+
+void bench_smooth_jobs(const char *path)
+{
+    enum { ROUNDS = 15, QUERIES = 1000 };
+    static const char *const fields[] = {"", ",\"output\":\"smooth\""};
+    scenario loaded = scenario_read(path);
+    const size_t stride = stride_for(&loaded, QUERIES);
+    const size_t count = (loaded.step_count + stride - 1) / stride;
+    yard_engine *offline = offline_with(&loaded.map);
+    offline_job(offline, scenario_job(&loaded, "path", "", stride));
+    double seconds[2][ROUNDS];
+    double ratios[ROUNDS];
+    for (size_t round = 0; round < ROUNDS; round++) {
+        for (int i = 0; i < 2; i++)
+            seconds[i][round] =
+                offline_job(offline, scenario_job(&loaded, "path", fields[i], stride)) /
+                (double)count;
+        ratios[round] = seconds[1][round] / seconds[0][round];
+    }
+    const double worst = quantile(ratios, ROUNDS, 1);
+    printf(
+        "%s: a smooth path takes %.1f µs and a plain one %.1f: %.2f times, and %.2f in the worst "
+        "of %d rounds\n",
+        loaded.name, quantile(seconds[1], ROUNDS, 0.5) * 1e6,
+        quantile(seconds[0], ROUNDS, 0.5) * 1e6, quantile(ratios, ROUNDS, 0.5), worst, ROUNDS);
+    yard_engine_destroy(offline);
+    scenario_destroy(&loaded);
+}

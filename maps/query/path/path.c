@@ -63,8 +63,18 @@ static bool can_breach(const yard_nav_grid *nav)
     return nav->rules.profile->traits.profile.breaches;
 }
 
-/* The state lattice gives the best path, and is tried for exact paths and short ones. Rejoining
- * and shuffling are its cheap stand-ins, and rejoining also tightens the lattice's bound. */
+/* Rejoining can move a path far, and rerouting finds the gaps near it. Only rejoining varies it. */
+static yard_status save_turns(const yard_nav_grid *nav, yard_cell from, yard_style *style,
+                              yard_run_path *runs)
+{
+    yard_status status = yard_style_rejoin(nav, from, style, runs);
+    if (status == YARD_OK)
+        status = yard_style_reroute(nav, from, style, runs);
+    return status == YARD_OK && style->varies ? yard_style_rejoin(nav, from, style, runs) : status;
+}
+
+/* The state lattice gives the best path, and is tried for exact paths and short ones. Saving turns
+ * and shuffling are its cheap stand-ins, and the first also tightens the lattice's bound. */
 static yard_status apply_style(const trip *work, yard_search_request request)
 {
     const yard_nav_grid *nav = work->data->grid;
@@ -76,8 +86,7 @@ static yard_status apply_style(const trip *work, yard_search_request request)
     if (!has_turn_cost && !style.varies)
         return YARD_OK;
     style.random = yard_hash_of(&query->seed, sizeof query->seed).low;
-    yard_status status =
-        has_turn_cost ? yard_style_rejoin(nav, request.from, &style, runs) : YARD_OK;
+    yard_status status = has_turn_cost ? save_turns(nav, request.from, &style, runs) : YARD_OK;
     if (status != YARD_OK)
         return status;
     bool is_exact = query->mode == YARD_MODE_EXACT;

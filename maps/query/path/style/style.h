@@ -1,5 +1,5 @@
 /* How a path is chosen beside its cost: by its turns, and by chance. There is one exact method,
- * a search of the state lattice, and two cheap ones that improve a path that has been found. The
+ * a search of the state lattice, and three cheap ones that improve a path that has been found. The
  * same seed always gives the same path. */
 #pragma once
 #include "maps/search/dijkstra.h"
@@ -26,6 +26,10 @@ YARD_MUST_USE yard_status yard_style_exactly(yard_sweeping *sweeping, yard_dijks
 /* By the best path that joins some of its turning points, with at most one turn between two. */
 YARD_MUST_USE yard_status yard_style_rejoin(const yard_nav_grid *nav, yard_cell from,
                                             yard_style *style, yard_run_path *runs);
+
+/* By one that is better, stretch by stretch, within some cells to either side (band.h). */
+YARD_MUST_USE yard_status yard_style_reroute(const yard_nav_grid *nav, yard_cell from,
+                                             yard_style *style, yard_run_path *runs);
 
 /* By one that is as expensive, with its steps in another order. */
 YARD_MUST_USE yard_status yard_style_shuffle(const yard_nav_grid *nav, yard_cell from,
