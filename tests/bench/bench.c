@@ -7,7 +7,7 @@
 #include "tests/support/reference.h"
 #include "tests/support/rig.h"
 
-static double seconds_on(clockid_t clock)
+double seconds_on(clockid_t clock)
 {
     struct timespec now;
     clock_gettime(clock, &now);

@@ -1,6 +1,7 @@
 /* What the benchmarks share. Times are in seconds. */
 #pragma once
 #include <stdio.h>
+#include <time.h>
 
 #include "tests/support/must.h"
 #include "tests/support/scenario.h"

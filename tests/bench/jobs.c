@@ -72,6 +72,23 @@ static char *next_job(workload *jobs)
     return strdup(jobs->bodies[jobs->next++ * 7 % jobs->count]);
 }
 
+/* What a run measures. The CPU times are for a job. */
+enum { RATE, WORKER_CPU, REDIS_CPU, CLIENT_CPU, LONE_WAIT, FIGURES };
+
+typedef struct {
+    service running;
+    pathyard_client *idle_client;
+    clockid_t idler_clock;
+} contestants;
+
+static void read_cpu(const contestants *both, double used[FIGURES])
+{
+    const double idler_cpu = seconds_on(both->idler_clock);
+    used[WORKER_CPU] = service_cpu(&both->running) + idler_cpu;
+    used[REDIS_CPU] = service_redis_cpu(&both->running);
+    used[CLIENT_CPU] = seconds_on(CLOCK_PROCESS_CPUTIME_ID) - idler_cpu;
+}
+
 /* The client keeps between one and two windows of jobs in flight. */
 static double pipelined_rate(pathyard_client *client, workload *jobs)
 {
@@ -93,46 +110,81 @@ static double lone_median(pathyard_client *client, workload *jobs)
     return quantile(waits, LONE_JOBS, 0.5);
 }
 
-static void compare(const scenario *loaded, const char *op, pathyard_client *clients[2])
+static void measure(const contestants *both, pathyard_client *client, workload *jobs, int run,
+                    double figures[FIGURES][RUNS])
+{
+    double before[FIGURES];
+    double after[FIGURES];
+    read_cpu(both, before);
+    figures[RATE][run] = pipelined_rate(client, jobs);
+    read_cpu(both, after);
+    for (int party = WORKER_CPU; party <= CLIENT_CPU; party++)
+        figures[party][run] = (after[party] - before[party]) / PIPELINED_JOBS;
+    figures[LONE_WAIT][run] = lone_median(client, jobs);
+}
+
+static void report(const char *name, double figures[FIGURES][RUNS], double idle_rate)
+{
+    const double rate = quantile(figures[RATE], RUNS, 0.5);
+    printf("| %s | %.0f | %.0f%% |", name, rate, 100 * rate / idle_rate);
+    for (int figure = WORKER_CPU; figure < FIGURES; figure++)
+        printf(" %.*f |", figure != LONE_WAIT, quantile(figures[figure], RUNS, 0.5) * 1e6);
+    putchar('\n');
+}
+
+static workload workload_of(const scenario *loaded, const char *op)
 {
     workload jobs = {must_allocate(loaded->step_count, sizeof(char *)), loaded->step_count, 0};
     for (size_t i = 0; i < jobs.count; i++)
         jobs.bodies[i] =
             scenario_job(&(scenario){.steps = &loaded->steps[i], .step_count = 1}, op, "", 1);
-    double rates[2][RUNS];
-    double waits[2][RUNS];
-    for (int run = 0; run < 2 * RUNS; run++) {
-        rates[run % 2][run / 2] = pipelined_rate(clients[run % 2], &jobs);
-        waits[run % 2][run / 2] = lone_median(clients[run % 2], &jobs);
+    return jobs;
+}
+
+static void workload_destroy(workload *jobs)
+{
+    for (size_t i = 0; i < jobs->count; i++)
+        free(jobs->bodies[i]);
+    free(jobs->bodies);
+}
+
+static void compare(const scenario *loaded, const contestants *both)
+{
+    workload paths = workload_of(loaded, "path");
+    workload reaches = workload_of(loaded, "reach");
+    double figures[3][FIGURES][RUNS];
+    for (int run = 0; run < RUNS; run++) {
+        measure(both, both->idle_client, &paths, run, figures[0]);
+        measure(both, both->running.client, &reaches, run, figures[1]);
+        measure(both, both->running.client, &paths, run, figures[2]);
     }
-    double rate = quantile(rates[0], RUNS, 0.5);
-    double wait = quantile(waits[0], RUNS, 0.5);
-    printf("| %s, `%s` | %.0f | %.0f%% | %.0f | %.2f |\n", loaded->name, op, rate,
-           100 * rate / quantile(rates[1], RUNS, 0.5), wait * 1e6,
-           wait / quantile(waits[1], RUNS, 0.5));
-    for (size_t i = 0; i < jobs.count; i++)
-        free(jobs.bodies[i]);
-    free(jobs.bodies);
+    puts("| Job | Pipelined, a second | Of the idle worker's | Worker's CPU, µs | Redis's | "
+         "Client's "
+         "| Lone p50, µs |\n|---|--:|--:|--:|--:|--:|--:|");
+    const double idle_rate = quantile(figures[0][RATE], RUNS, 0.5);
+    report("Idle worker", figures[0], idle_rate);
+    report("`reach`", figures[1], idle_rate);
+    report("`path`", figures[2], idle_rate);
+    workload_destroy(&paths);
+    workload_destroy(&reaches);
 }
 
 void bench_jobs(const char *path)
 {
     scenario loaded = scenario_read(path);
-    service running = service_start(&loaded.map);
+    contestants both = {.running = service_start(&loaded.map)};
     idler other = {0};
     const char *why;
-    yard_url_parse(running.url, &other.url, &why);
+    yard_url_parse(both.running.url, &other.url, &why);
     pthread_t thread;
-    pthread_create(&thread, NULL, run_idler, &other);
-    pathyard_client *clients[2] = {running.client, service_connect(&running, "idle")};
-    puts("| Job | Pipelined, a second | Of the idle worker's | Lone p50, µs | Times the idle "
-         "worker's |\n"
-         "|---|--:|--:|--:|--:|");
-    compare(&loaded, "path", clients);
-    compare(&loaded, "reach", clients);
+    if (pthread_create(&thread, NULL, run_idler, &other) != 0 ||
+        pthread_getcpuclockid(thread, &both.idler_clock) != 0)
+        die("cannot start the idle worker");
+    both.idle_client = service_connect(&both.running, "idle");
+    compare(&loaded, &both);
     other.must_stop = true;
     pthread_join(thread, NULL);
-    pathyard_close(clients[1]);
-    service_stop(&running);
+    pathyard_close(both.idle_client);
+    service_stop(&both.running);
     scenario_destroy(&loaded);
 }

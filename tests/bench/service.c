@@ -27,7 +27,7 @@ pathyard_client *service_connect(const service *running, const char *partition)
     die("%s", why);
 }
 
-static uint64_t ask_redis(const service *running, const char *const *words)
+static yard_connection *send_to_redis(const service *running, const char *const *words)
 {
     char why[256];
     yard_connection *connection =
@@ -37,6 +37,12 @@ static uint64_t ask_redis(const service *running, const char *const *words)
     for (; *words; words++)
         yard_command_add(connection, *words);
     yard_command_end(connection);
+    return connection;
+}
+
+static uint64_t ask_redis(const service *running, const char *const *words)
+{
+    yard_connection *connection = send_to_redis(running, words);
     uint64_t number;
     if (!yard_command_receive_number(connection, &number))
         die("%s", yard_connection_error(connection));
@@ -44,13 +50,28 @@ static uint64_t ask_redis(const service *running, const char *const *words)
     return number;
 }
 
-double service_cpu(const service *running)
+static double cpu_of(pid_t process)
 {
     clockid_t clock;
-    struct timespec used;
-    if (clock_getcpuclockid(running->process, &clock) != 0 || clock_gettime(clock, &used) != 0)
-        die("cannot read the worker's CPU time");
-    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+    if (clock_getcpuclockid(process, &clock) != 0)
+        die("cannot read a process's CPU time");
+    return seconds_on(clock);
+}
+
+double service_cpu(const service *running)
+{
+    return cpu_of(running->process);
+}
+
+double service_redis_cpu(const service *running)
+{
+    yard_connection *connection = send_to_redis(running, (const char *[]){"INFO", "server", NULL});
+    yard_auto_reply *info = yard_command_receive(connection);
+    const char *line = info && info->str ? strstr(info->str, "process_id:") : NULL;
+    if (!line)
+        die("Redis did not give its process");
+    yard_connection_destroy(connection);
+    return cpu_of((pid_t)strtol(line + strlen("process_id:"), NULL, 10));
 }
 
 uint64_t service_bulk_length(const service *running)

@@ -19,6 +19,7 @@ pathyard_client *service_connect(const service *running, const char *partition);
 
 /* Seconds that the worker has used, without Redis's. */
 double service_cpu(const service *running);
+double service_redis_cpu(const service *running);
 
 uint64_t service_bulk_length(const service *running);
 
