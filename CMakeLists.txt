@@ -1,8 +1,8 @@
 cmake_minimum_required(VERSION 3.20)
-project(pathyard VERSION 0.2.0 DESCRIPTION "A pathfinding service for games" LANGUAGES C)
+project(pathyard VERSION 0.2.0 DESCRIPTION "A pathfinding service for games" LANGUAGES C CXX)
 
 option(PATHYARD_ENGINE_ONLY "Build only the engine library, which needs nothing of Redis" OFF)
-option(PATHYARD_BAKE "Build pathyard-bake, if Recast, Assimp and a C++ compiler are there" ON)
+option(PATHYARD_BAKE "Build pathyard-bake, if Recast and Assimp are there" ON)
 option(PATHYARD_TESTS "Build the tests (needs cmocka)" OFF)
 option(PATHYARD_BENCH "Build the benchmarks (needs libtcod)" OFF)
 option(PATHYARD_FUZZ "Build the fuzz targets in place of the tests (needs Clang)" OFF)

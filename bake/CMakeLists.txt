@@ -2,15 +2,11 @@
 find_path(RECAST_INCLUDE_DIR Recast.h PATH_SUFFIXES recastnavigation)
 find_library(RECAST_LIBRARY Recast)
 pkg_check_modules(ASSIMP IMPORTED_TARGET assimp)
-include(CheckLanguage)
-check_language(CXX)
-if(NOT (RECAST_INCLUDE_DIR AND RECAST_LIBRARY AND ASSIMP_FOUND AND CMAKE_CXX_COMPILER))
-  message(WARNING "pathyard-bake needs Recast, Assimp and a C++ compiler, and is left out. "
+if(NOT (RECAST_INCLUDE_DIR AND RECAST_LIBRARY AND ASSIMP_FOUND))
+  message(WARNING "pathyard-bake needs Recast and Assimp, and is left out. "
                   "deploy/install-packages.sh installs them; -DPATHYARD_BAKE=OFF hides this.")
-  unset(CMAKE_CXX_COMPILER CACHE)
   return()
 endif()
-enable_language(CXX)
 
 add_library(yard_voxels OBJECT voxels.cpp)
 target_include_directories(yard_voxels SYSTEM PRIVATE ${RECAST_INCLUDE_DIR})

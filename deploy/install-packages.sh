@@ -5,7 +5,8 @@ set -euo pipefail
 
 packages=(gcc libc6-dev make cmake pkg-config redis-server libhiredis-dev libssl-dev libyaml-dev
   libjansson-dev libxxhash-dev libzstd-dev libpng-dev libmicrohttpd-dev libexpat1-dev zlib1g-dev)
-packages+=(g++ librecast-dev libassimp-dev) # for pathyard-bake alone
+packages+=(g++ rapidjson-dev libfast-float-dev)
+packages+=(librecast-dev libassimp-dev) # for pathyard-bake alone
 purpose=${1:-build}
 if [[ $purpose == package || $purpose == all ]]; then
   packages+=(dpkg-dev file)

@@ -7,6 +7,7 @@ cd "$(dirname "$0")/.."
 
 builds=${PATHYARD_BUILDS:-build-tests}
 folders=(bake config deploy maps queue sdk service tests workers)
+lightly_optimised=(-DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-O1 -DCMAKE_CXX_FLAGS=-O1)
 
 configure() {
   cmake -S . -B "$builds/$1" -DPATHYARD_TESTS=ON -DPATHYARD_WERROR=ON \
@@ -57,12 +58,12 @@ stage_extra() {
 }
 
 stage_address() {
-  build address -DPATHYARD_SANITIZE=address,undefined -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-O1
+  build address -DPATHYARD_SANITIZE=address,undefined "${lightly_optimised[@]}"
   PATHYARD_DATA_STRIDE=50 run_tests address --exclude-regex 'package|standalone|engine_only'
 }
 
 stage_thread() {
-  build thread -DPATHYARD_SANITIZE=thread -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-O1
+  build thread -DPATHYARD_SANITIZE=thread "${lightly_optimised[@]}"
   # These check one answer at a time against a model, which is slow here and finds no races.
   local models='rules|agreement|tiled|ldtk|maps|true_positions|mixtures|radius|world_edits'
   models+='|floor|any_angle|bake|mesh_files|levels|heights|ground_shapes'
@@ -71,8 +72,8 @@ stage_thread() {
 }
 
 stage_fuzz() {
-  build fuzz -DCMAKE_C_COMPILER=clang -DPATHYARD_FUZZ=ON -DPATHYARD_SANITIZE=address,undefined \
-    -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-O1
+  build fuzz -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DPATHYARD_FUZZ=ON \
+    -DPATHYARD_SANITIZE=address,undefined "${lightly_optimised[@]}"
   run_tests fuzz
 }
 

@@ -52,12 +52,14 @@ void bench_scale(const char *largest_side);
 void bench_diff(const char *side);
 void bench_obstacles(const char *seed);
 void bench_crowds(const char *seed);
+void bench_steer(const char *seed);
 void bench_guards(const char *scenario_path);
 void bench_layers(const char *side);
 void bench_tactics(const char *seed);
 void bench_random(const char *side);
 void bench_discs(const char *seed);
 
+double seconds_on(clockid_t clock);
 double cpu_now(void); /* of this thread */
 double wall_now(void);
 

@@ -19,28 +19,52 @@ static double seconds_per_agent(crowd scene)
     return quantile(seconds + WARMING_STEPS, TIMED_STEPS, 0.5);
 }
 
-/* From the request's text to the reply's. */
-static double job_seconds_per_agent(crowd scene)
+static char *job_of(const crowd *scene, int digits)
 {
-    yard_engine *offline = offline_with(&scene.map);
-    double seconds[3];
-    for (size_t round = 0; round < COUNT_OF(seconds); round++) {
-        body request;
-        body_begin(&request, "steer", ",\"agents\":[");
-        for (size_t i = 0; i < scene.query.agent_count; i++) {
-            const yard_agent *agent = &scene.agents[i];
-            fprintf(request.out,
-                    "%s{\"at\":[%.3f,%.3f],\"velocity\":[%.3f,%.3f],\"wish\":[%.3f,%.3f]}",
-                    i ? "," : "", agent->position.x, agent->position.y,
-                    agent->preferred_velocity.x / 2, agent->preferred_velocity.y / 2,
-                    agent->preferred_velocity.x, agent->preferred_velocity.y);
-        }
-        seconds[round] =
-            offline_job(offline, body_end(&request, "]")) / (double)scene.query.agent_count;
+    body request;
+    body_begin(&request, "steer", ",\"agents\":[");
+    for (size_t i = 0; i < scene->query.agent_count; i++) {
+        const yard_agent *agent = &scene->agents[i];
+        fprintf(request.out, "%s{\"at\":[%.*g,%.*g],\"velocity\":[%.*g,%.*g],\"wish\":[%.*g,%.*g]}",
+                i ? "," : "", digits, agent->position.x, digits, agent->position.y, digits,
+                agent->velocity.x, digits, agent->velocity.y, digits, agent->preferred_velocity.x,
+                digits, agent->preferred_velocity.y);
     }
+    return body_end(&request, "]");
+}
+
+/* Each step is steered by the engine alone, and as a job from the request's text to the reply's. */
+static void compare_with_jobs(crowd scene)
+{
+    enum { STEPS = 9, FEW_DIGITS = 6, ALL_DIGITS = 17 };
+    yard_engine *offline = offline_with(&scene.map);
+    double seconds[3][STEPS];
+    for (int step = -WARMING_STEPS; step < STEPS; step++) {
+        if (step >= 0) {
+            seconds[1][step] = offline_job(offline, job_of(&scene, FEW_DIGITS));
+            seconds[2][step] = offline_job(offline, job_of(&scene, ALL_DIGITS));
+        }
+        double began = cpu_now();
+        MUST(crowd_steer(&scene));
+        seconds[0][step < 0 ? 0 : step] = cpu_now() - began;
+        crowd_move(&scene);
+    }
+    double each[3];
+    for (size_t i = 0; i < COUNT_OF(each); i++)
+        each[i] = quantile(seconds[i], STEPS, 0.5) * 1e6 / (double)scene.query.agent_count;
+    printf("| %zu | %.2f | %.2f | %.2f | %.2f | %.2f |\n", scene.query.agent_count, each[0],
+           each[1], each[1] / each[0], each[2], each[2] / each[0]);
     yard_engine_destroy(offline);
     crowd_destroy(&scene);
-    return quantile(seconds, COUNT_OF(seconds), 0.5);
+}
+
+void bench_steer(const char *seed)
+{
+    puts(
+        "| Agents | Engine, µs an agent | Job with 6 digits, µs | Times the engine | With 17, µs | "
+        "Times the engine |\n|--:|--:|--:|--:|--:|--:|");
+    for (size_t count = 100; count <= YARD_MAX_AGENTS; count *= 10)
+        compare_with_jobs(crowd_milling(count, true, strtoull(seed, NULL, 10)));
 }
 
 static void report(const char *name, crowd scene)
@@ -54,12 +78,10 @@ static void report(const char *name, crowd scene)
 void bench_crowds(const char *seed_text)
 {
     uint64_t seed = strtoull(seed_text, NULL, 10);
-    puts("| Agents | Open ground, µs an agent | Among pillars, µs | As a job, µs "
-         "|\n|--:|--:|--:|--:|");
+    puts("| Agents | Open ground, µs an agent | Among pillars, µs |\n|--:|--:|--:|");
     for (size_t count = 1000; count <= YARD_MAX_AGENTS; count *= 10) {
         printf("| %zu | %.2f |", count, seconds_per_agent(crowd_milling(count, false, seed)) * 1e6);
-        printf(" %.2f |", seconds_per_agent(crowd_milling(count, true, seed)) * 1e6);
-        printf(" %.2f |\n", job_seconds_per_agent(crowd_milling(count, true, seed)) * 1e6);
+        printf(" %.2f |\n", seconds_per_agent(crowd_milling(count, true, seed)) * 1e6);
     }
     puts("\n| Scene | Arrived | Simulated s | Deepest overlap, cells | With a wall "
          "|\n|---|--:|--:|--:|--:|");

@@ -55,6 +55,7 @@ static const struct {
      bench_any_angle},
     {"obstacles", "SEED  the visibility graph beside grid A* on small maps", bench_obstacles},
     {"crowds", "SEED     steering: its time, and how crowds fare", bench_crowds},
+    {"steer", "SEED      a steer job with its JSON beside the engine alone", bench_steer},
     {"jams", "SEEDS      a few agents in narrow places, beside an oracle", bench_jams},
     {"guards", "SCEN     steering past an army that cannot move", bench_guards},
     {"match", "SCEN[,SEED]  two armies of 300 on one route, steered", bench_match},

@@ -93,11 +93,13 @@ def test_a_world_whose_structures_never_fit_spoils_nothing_else(server, limited)
     assert client.cost("huge", mode="exact") == 4
 
 
-def test_a_body_that_is_too_large_to_parse_is_not_called_invalid(server, limited):
+@pytest.mark.parametrize("profile", ["default", "é"], ids=["RapidJSON", "Jansson"])
+def test_a_body_that_is_too_large_to_parse_is_not_called_invalid(server, limited, profile):
     client = Client(server.redis)
     client.create("small")
-    changes = [{"do": "paint", "rect": [0, 0, 1, 1], "terrain": 1}] * 100000
-    assert client.error(path_job("small", changes=changes))["code"] == "too_large"
+    changes = [{"do": 0}] * (1000000 if profile == "default" else 300000)
+    error = client.error(path_job("small", changes=changes, profile=profile))
+    assert error["code"] == "too_large" and "memory_limit" in error["message"]
     assert client.cost("small") == 4
 
 
@@ -107,12 +109,12 @@ def test_sighup_takes_up_a_new_limit(server, start_worker, folder):
     worker = start_worker(server.url, arguments=["--config", str(settings)])
     client = Client(server.redis)
     client.create("small")
-    job = path_job("small", count=50000, output="cost")
+    job = path_job("small", count=100000, output="cost")
     assert client.error(job)["code"] == "too_large"
     settings.write_text("memory_limit: 512MiB\n")
     os.kill(worker.process.pid, signal.SIGHUP)
     worker.wait_for_log(f'memory_limit="{512 * MIB}"')
-    assert len(client.ok(job)["results"]) == 50000
+    assert len(client.ok(job)["results"]) == 100000
 
 
 def test_the_default_limit_respects_the_address_space(server, program, folder, is_sanitized):

@@ -147,11 +147,6 @@ static bool is_in_time(yard_job *job)
                             "deadline_ms: it passed while the job waited to start"));
 }
 
-static bool says_world(const json_t *coordinates)
-{
-    return json_is_string(coordinates) && strcmp(json_string_value(coordinates), "world") == 0;
-}
-
 /* In world coordinates a position that is not finite fails only its own query, though it makes the
  * body invalid JSON. */
 static bool parse_body(const yard_job *job, yard_fault *fault, yard_json *body)
@@ -161,7 +156,7 @@ static bool parse_body(const yard_job *job, yard_fault *fault, yard_json *body)
     if (body->value || fault->code != YARD_BAD_REQUEST)
         return false;
     json_auto_t *coordinates = peek_at(job->entry.body, "\"coordinates\"");
-    if (!says_world(coordinates))
+    if (!json_is_string(coordinates) || strcmp(json_string_value(coordinates), "world") != 0)
         return false;
     yard_text copy = {0};
     yard_put_non_finite_as_null(&copy, job->entry.body);
@@ -195,13 +190,13 @@ static void parse(yard_job *job)
     job->deadline_ms = UINT64_MAX;
     bool ok = parse_body(job, &fault, &body) && choose_op(job, &body);
     if (ok && job->op->options.base == &yard_world_job &&
-        says_world(json_object_get(body.value, "coordinates")))
+        yard_value_says(yard_value_at(body.value, "coordinates"), "world"))
         ok = read_in_world(job, &body);
     else
         ok = ok && read_request(job, &body);
     if (!ok)
         yard_job_fail(job, &fault);
-    json_decref(body.value);
+    yard_document_free(body.value);
 }
 
 void yard_job_read(yard_job *job)

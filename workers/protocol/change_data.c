@@ -1,23 +1,22 @@
 #include "workers/protocol/change_data.h"
 
 #include <math.h>
-#include <string.h>
 
 static bool says_data(yard_json value)
 {
-    return json_is_string(value.value) && strcmp(json_string_value(value.value), "data") == 0;
+    return yard_value_says(value.value, "data");
 }
 
 static bool check_has_rect(yard_json value)
 {
-    return json_object_get(value.parent->value, "rect") ||
+    return yard_value_at(value.parent->value, "rect") ||
            yard_json_refuse(value, YARD_BAD_REQUEST, "\"data\" needs a rect as the shape");
 }
 
 bool yard_change_data_or_integer(yard_json value, int64_t max, yard_change *change,
                                  int64_t *integer)
 {
-    if (!json_is_string(value.value))
+    if (!yard_value_is(value.value, YARD_VALUE_STRING))
         return yard_json_integer(value, 0, max, integer);
     change->takes_data = true;
     return says_data(value)
@@ -31,8 +30,8 @@ bool yard_change_data_or_height(yard_json value, yard_change *change)
     change->takes_heights = says_data(value);
     if (change->takes_heights)
         return check_has_rect(value);
-    const double height = json_is_number(value.value) ? json_number_value(value.value) : NAN;
-    if (!json_is_null(value.value) && !(fabs(height) <= YARD_MAX_OFFSET))
+    const double height = yard_value_is_number(value.value) ? yard_value_number(value.value) : NAN;
+    if (!yard_value_is(value.value, YARD_VALUE_NULL) && !(fabs(height) <= YARD_MAX_OFFSET))
         return yard_json_refuse(value, YARD_BAD_REQUEST,
                                 "expected a number within %g of 0, null or \"data\"",
                                 YARD_MAX_OFFSET);

@@ -55,13 +55,12 @@ static bool read_tags(yard_json list, void *target)
 static bool read_costs(yard_json costs, void *target)
 {
     draft *read = target;
-    if (!json_is_object(costs.value))
+    if (!yard_value_is(costs.value, YARD_VALUE_OBJECT))
         return yard_json_refuse(costs, YARD_BAD_REQUEST, "expected an object, such as {\"9\": 0}");
     for (int terrain = 0; terrain < YARD_TERRAINS; terrain++)
         read->storage->costs[terrain] = (uint16_t)terrain;
-    for (void *field = json_object_iter(costs.value); field;
-         field = json_object_iter_next(costs.value, field)) {
-        const char *key = json_object_iter_key(field);
+    for (size_t field = 0; field < costs.value->size; field++) {
+        const char *key = yard_value_key(costs.value, field);
         uint64_t terrain;
         int64_t cost = 0;
         if (!yard_number_parse(yard_bytes_of(key), &terrain) || terrain >= YARD_TERRAINS ||
@@ -309,7 +308,7 @@ const yard_option_table *yard_change_table(size_t number)
 static bool read_change(yard_json object, draft *read)
 {
     size_t form;
-    if (!json_is_object(object.value))
+    if (!yard_value_is(object.value, YARD_VALUE_OBJECT))
         return yard_json_refuse(object, YARD_BAD_REQUEST, "expected an object");
     if (!yard_table_choose(&object, "do", yard_change_table, &form))
         return false;
@@ -357,8 +356,7 @@ bool yard_changes_read(yard_json list, size_t max, yard_changes *changes)
     changes->count = count;
     feature_storage storage;
     list.world = NULL; /* a job's changes are converted as an edit's are */
-    const char *units = json_string_value(yard_json_at(list.parent, "coordinates").value);
-    bool is_in_world = units && strcmp(units, "world") == 0;
+    bool is_in_world = yard_value_says(yard_json_at(list.parent, "coordinates").value, "world");
     for (size_t i = 0; i < count; i++) {
         yard_scheduler_yield();
         draft read = {.given.is_in_world = is_in_world, .storage = &storage};

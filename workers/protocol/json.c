@@ -51,6 +51,20 @@ static size_t read_piece(void *piece, size_t room, void *context)
     return size;
 }
 
+static bool parse_with_jansson(yard_bytes text, yard_json *body)
+{
+    if (!check_extent(text, body->fault))
+        return false;
+    json_error_t error = {0};
+    json_auto_t *parsed =
+        json_load_callback(read_piece, &text, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
+    if (!parsed && error.text[0] && json_error_code(&error) != json_error_out_of_memory)
+        return yard_refuse(body->fault, YARD_BAD_REQUEST, "body: not valid JSON at byte %d: %s",
+                           error.position, error.text);
+    body->value = parsed ? yard_document_copy(parsed) : NULL;
+    return body->value || yard_refuse_for_memory(body->fault);
+}
+
 bool yard_json_parse(const yard_entry *entry, yard_fault *fault, yard_json *body)
 {
     *body = (yard_json){.fault = fault};
@@ -64,31 +78,24 @@ bool yard_json_parse(const yard_entry *entry, yard_fault *fault, yard_json *body
     if (entry->body.size > YARD_MAX_BODY_BYTES)
         return yard_refuse(fault, YARD_TOO_LARGE, "body: %zu bytes is over the limit of %d",
                            entry->body.size, YARD_MAX_BODY_BYTES);
-    if (!check_extent(entry->body, fault))
-        return false;
-    json_error_t error = {0};
-    yard_bytes rest = entry->body;
-    body->value =
-        json_load_callback(read_piece, &rest, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
-    if (!body->value && (!error.text[0] || json_error_code(&error) == json_error_out_of_memory))
+    if (!yard_document_try(entry->body, &body->value))
         return yard_refuse_for_memory(fault);
-    if (!body->value)
-        return yard_refuse(fault, YARD_BAD_REQUEST, "body: not valid JSON at byte %d: %s",
-                           error.position, error.text);
-    return json_is_object(body->value) ||
+    if (!body->value && !parse_with_jansson(entry->body, body))
+        return false;
+    return yard_value_is(body->value, YARD_VALUE_OBJECT) ||
            yard_refuse(fault, YARD_BAD_REQUEST, "body: expected an object");
 }
 
 yard_json yard_json_at(const yard_json *object, const char *key)
 {
     return (yard_json){
-        json_object_get(object->value, key), object->fault, object, key, 0, object->world};
+        yard_value_at(object->value, key), object->fault, object, key, 0, object->world};
 }
 
 yard_json yard_json_item(const yard_json *list, size_t index)
 {
     return (yard_json){
-        json_array_get(list->value, index), list->fault, list, NULL, index, list->world};
+        yard_value_item(list->value, index), list->fault, list, NULL, index, list->world};
 }
 
 /* A long key is cut between two UTF-8 characters. */
@@ -155,33 +162,33 @@ bool yard_json_check_count(yard_json place, size_t count, size_t max)
 
 bool yard_json_list(yard_json value, size_t max, size_t *count)
 {
-    if (!json_is_array(value.value))
+    if (!yard_value_is(value.value, YARD_VALUE_LIST))
         return expected(value, "a list");
-    if (!yard_json_check_count(value, json_array_size(value.value), max))
+    if (!yard_json_check_count(value, yard_value_count(value.value), max))
         return false;
-    *count = json_array_size(value.value);
+    *count = yard_value_count(value.value);
     return true;
 }
 
 bool yard_json_name(yard_json value, yard_name *name)
 {
-    yard_bytes string = {json_string_value(value.value), json_string_length(value.value)};
-    if (!yard_name_valid(string))
+    yard_bytes string = {yard_value_string(value.value), yard_value_string_size(value.value)};
+    if (!string.at || !yard_name_valid(string))
         return expected(value, "a name of " YARD_NAME_RULE);
     memcpy(name->text, string.at, string.size + 1);
     return true;
 }
 
-static bool is_integer(const json_t *value, int64_t *number)
+static bool is_integer(const yard_value *value, int64_t *number)
 {
     const double saturated = 0x1p62;
-    if (json_is_integer(value)) {
-        *number = json_integer_value(value);
+    if (yard_value_is(value, YARD_VALUE_INTEGER)) {
+        *number = value->integer;
         return true;
     }
-    double real = json_real_value(value);
+    double real = yard_value_number(value);
     *number = (int64_t)fmax(-saturated, fmin(saturated, real));
-    return json_is_real(value) && real == floor(real);
+    return yard_value_is(value, YARD_VALUE_REAL) && real == floor(real);
 }
 
 bool yard_json_check_integer(yard_json place, int64_t number, int64_t min, int64_t max)
@@ -211,7 +218,7 @@ bool yard_json_seed(yard_json value, int64_t *seed)
 bool yard_json_real(yard_json value, double min, double max, double *number)
 {
     if (value.value)
-        *number = json_is_number(value.value) ? json_number_value(value.value) : NAN;
+        *number = yard_value_is_number(value.value) ? yard_value_number(value.value) : NAN;
     return (*number >= min && *number <= max) ||
            yard_json_refuse(value, YARD_BAD_REQUEST, "expected a number from %g to %.0f", min, max);
 }
@@ -226,8 +233,8 @@ bool yard_json_length(yard_json value, double min, double max, double *length)
     if (!value.world)
         return yard_json_real(value, min, max, length);
     if (value.value)
-        *length = json_is_number(value.value)
-                      ? yard_length_from_world(value.world, json_number_value(value.value))
+        *length = yard_value_is_number(value.value)
+                      ? yard_length_from_world(value.world, yard_value_number(value.value))
                       : NAN;
     return (*length >= min && *length <= max) ||
            yard_json_refuse(value, YARD_BAD_REQUEST, "expected a number from %g to %.15g",
@@ -236,18 +243,18 @@ bool yard_json_length(yard_json value, double min, double max, double *length)
 }
 
 /* JavaScript writes a number that is not finite as null. */
-static bool is_coordinate(const json_t *value, double *number)
+static bool is_coordinate(const yard_value *value, double *number)
 {
-    *number = json_is_null(value) ? NAN : json_number_value(value);
-    return json_is_number(value) || json_is_null(value);
+    *number = yard_value_is(value, YARD_VALUE_NULL) ? NAN : yard_value_number(value);
+    return yard_value_is_number(value) || yard_value_is(value, YARD_VALUE_NULL);
 }
 
 /* Whether it is a list of two values, or of three whose last is a floor, which it then sets. */
-static bool is_pair_or_has_floor(const json_t *list, int32_t *floor)
+static bool is_pair_or_has_floor(const yard_value *list, int32_t *floor)
 {
     int64_t number;
-    if (json_array_size(list) != 3 || !is_integer(json_array_get(list, 2), &number))
-        return json_array_size(list) == 2;
+    if (yard_value_count(list) != 3 || !is_integer(yard_value_item(list, 2), &number))
+        return yard_value_count(list) == 2;
     *floor = clamped(number);
     return true;
 }
@@ -257,9 +264,9 @@ static bool is_pair_or_has_floor(const json_t *list, int32_t *floor)
 static bool read_with_height(yard_json value, yard_world_position *position)
 {
     double numbers[3] = {0};
-    bool ok = json_array_size(value.value) == 3;
+    bool ok = yard_value_count(value.value) == 3;
     for (size_t i = 0; ok && i < 3; i++)
-        ok = is_coordinate(json_array_get(value.value, i), &numbers[i]);
+        ok = is_coordinate(yard_value_item(value.value, i), &numbers[i]);
     *position = yard_position_of_numbers(value.world->up, numbers);
     return ok || expected(value, "[x, y, z], since the world has heights");
 }
@@ -270,19 +277,19 @@ bool yard_json_position(yard_json value, yard_world_position *position)
         return read_with_height(value, position);
     int32_t floor = 0;
     const bool ok = is_pair_or_has_floor(value.value, &floor) &&
-                    is_coordinate(json_array_get(value.value, 0), &position->point.x) &&
-                    is_coordinate(json_array_get(value.value, 1), &position->point.y);
+                    is_coordinate(yard_value_item(value.value, 0), &position->point.x) &&
+                    is_coordinate(yard_value_item(value.value, 1), &position->point.y);
     position->level = floor;
     return ok || expected(value, CELL_FORMS);
 }
 
 bool yard_json_absolute_point(yard_json value, yard_absolute_point *point)
 {
-    const json_t *x = json_array_get(value.value, 0);
-    const json_t *y = json_array_get(value.value, 1);
-    *point = (yard_absolute_point){json_number_value(x), json_number_value(y), 0};
-    return (is_pair_or_has_floor(value.value, &point->floor) && json_is_number(x) &&
-            json_is_number(y)) ||
+    const yard_value *x = yard_value_item(value.value, 0);
+    const yard_value *y = yard_value_item(value.value, 1);
+    *point = (yard_absolute_point){yard_value_number(x), yard_value_number(y), 0};
+    return (is_pair_or_has_floor(value.value, &point->floor) && yard_value_is_number(x) &&
+            yard_value_is_number(y)) ||
            expected(value, CELL_FORMS);
 }
 
@@ -291,8 +298,8 @@ bool yard_json_cell_on(yard_json value, int32_t floor, yard_absolute_cell *cell)
     int64_t x;
     int64_t y;
     if (!is_pair_or_has_floor(value.value, &floor) ||
-        !is_integer(json_array_get(value.value, 0), &x) ||
-        !is_integer(json_array_get(value.value, 1), &y))
+        !is_integer(yard_value_item(value.value, 0), &x) ||
+        !is_integer(yard_value_item(value.value, 1), &y))
         return expected(value, CELL_FORMS);
     *cell = (yard_absolute_cell){clamped(x), clamped(y), floor};
     return true;
@@ -301,11 +308,12 @@ bool yard_json_cell_on(yard_json value, int32_t floor, yard_absolute_cell *cell)
 bool yard_json_point(yard_json value, double max, yard_point *point)
 {
     if (value.value) {
-        const json_t *x = json_array_get(value.value, 0);
-        const json_t *y = json_array_get(value.value, 1);
-        if (json_array_size(value.value) != 2 || !json_is_number(x) || !json_is_number(y))
+        const yard_value *x = yard_value_item(value.value, 0);
+        const yard_value *y = yard_value_item(value.value, 1);
+        if (yard_value_count(value.value) != 2 || !yard_value_is_number(x) ||
+            !yard_value_is_number(y))
             return expected(value, "[x, y]");
-        *point = (yard_point){json_number_value(x), json_number_value(y)};
+        *point = (yard_point){yard_value_number(x), yard_value_number(y)};
     }
     return (fabs(point->x) <= max && fabs(point->y) <= max) ||
            yard_json_refuse(value, YARD_BAD_REQUEST, "expected numbers from -%.0f to %.0f", max,
@@ -316,7 +324,7 @@ bool yard_json_vector(yard_json value, double max, yard_point *vector)
 {
     if (!value.world)
         return yard_json_point(value, max, vector);
-    if (value.value && json_array_size(value.value) != 2)
+    if (value.value && yard_value_count(value.value) != 2)
         return expected(value, "[x, y]");
     return yard_json_length(yard_json_item(&value, 0), -max, max, &vector->x) &&
            yard_json_length(yard_json_item(&value, 1), -max, max, &vector->y);
@@ -325,9 +333,9 @@ bool yard_json_vector(yard_json value, double max, yard_point *vector)
 bool yard_json_box(yard_json value, yard_box *box)
 {
     double sides[4] = {0};
-    bool ok = json_array_size(value.value) == 4;
+    bool ok = yard_value_count(value.value) == 4;
     for (size_t i = 0; ok && i < 4; i++)
-        ok = is_coordinate(json_array_get(value.value, i), &sides[i]);
+        ok = is_coordinate(yard_value_item(value.value, i), &sides[i]);
     yard_box given = {{sides[0], sides[1]}, {sides[2], sides[3]}};
     if (!ok || !yard_box_is_valid(given))
         return expected(value, "[x, y, width, height], with sizes of 0 or more");
@@ -349,7 +357,7 @@ bool yard_json_rect(yard_json value, yard_rect *rect)
     if (value.world)
         return !value.value || read_cells_under(value, rect);
     int64_t sides[] = {rect->x, rect->y, rect->width, rect->height};
-    if (value.value && json_array_size(value.value) != 4)
+    if (value.value && yard_value_count(value.value) != 4)
         return expected(value, "[x, y, width, height]");
     for (size_t i = 0; i < 4; i++) {
         yard_json side = yard_json_item(&value, i);

@@ -3,22 +3,17 @@
  * Readers return false with the fault set, and their output is then of no use. options.h reads
  * whole objects with them. */
 #pragma once
-#include <jansson.h>
-
 #include "maps/base/entry.h"
 #include "maps/base/geometry.h"
 #include "workers/protocol/coordinates.h"
+#include "workers/protocol/document.h"
 #include "workers/protocol/fault.h"
 
-enum {
-    YARD_MAX_BODY_BYTES = 16 << 20,
-    YARD_MAX_BODY_DEPTH = 16,
-    YARD_MAX_BODY_VALUES = 2 << 20,
-};
+enum { YARD_MAX_BODY_BYTES = 16 << 20 };
 
 /* It borrows its parent, which must stay in place while it is used. */
 typedef struct yard_json {
-    json_t *value; /* NULL if absent */
+    const yard_value *value; /* NULL if absent */
     yard_fault *fault;
     const struct yard_json *parent;
     const char *key; /* NULL in a list */
@@ -30,8 +25,8 @@ typedef struct {
     char text[YARD_MAX_NAME + 1];
 } yard_name;
 
-/* Checks the entry's fields and the limits above, and only then parses its body, which must be an
- * object. The caller releases body->value with json_decref. */
+/* Checks the entry's fields and the limits on a body, and parses it. It must be an object.
+ * Whether or not it is, the caller frees body->value with yard_document_free. */
 bool yard_json_parse(const yard_entry *entry, yard_fault *fault, yard_json *body);
 
 yard_json yard_json_at(const yard_json *object, const char *key);

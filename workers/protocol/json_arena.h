@@ -1,4 +1,4 @@
-/* Memory on the stack for a request's parsed JSON. A small job has dozens of values that live for
+/* Memory on the stack for an edit's parsed JSON. A small one has dozens of values that live for
  * microseconds, and allocating and counting each would take a quarter of its time. */
 #pragma once
 #include <stdalign.h>

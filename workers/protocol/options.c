@@ -26,8 +26,8 @@ bool yard_table_choose(const yard_json *object, const char *tag, yard_table_list
     yard_json value = yard_json_at(object, tag);
     if (!value.value)
         return yard_json_refuse(value, YARD_BAD_REQUEST, "missing");
-    for (*number = 0; json_is_string(value.value) && list(*number); ++*number)
-        if (strcmp(list(*number)->name, json_string_value(value.value)) == 0)
+    for (*number = 0; list(*number); ++*number)
+        if (yard_value_says(value.value, list(*number)->name))
             return true;
     char names[NAME_LIST_SIZE] = "";
     for (size_t i = 0; list(i); i++)
@@ -95,10 +95,11 @@ static void release_list(const yard_option_row *row, void *target)
     }
 }
 
-static bool is_list_of_lists(const json_t *value)
+static bool is_list_of_lists(const yard_value *value)
 {
-    return json_is_array(value) &&
-           (json_array_size(value) == 0 || json_is_array(json_array_get(value, 0)));
+    return yard_value_is(value, YARD_VALUE_LIST) &&
+           (yard_value_count(value) == 0 ||
+            yard_value_is(yard_value_item(value, 0), YARD_VALUE_LIST));
 }
 
 static bool take_list(const yard_option_row *row, yard_json list, void *target)
@@ -133,7 +134,7 @@ static bool take_list(const yard_option_row *row, yard_json list, void *target)
 
 static yard_bytes string_of(yard_json value)
 {
-    return (yard_bytes){json_string_value(value.value), json_string_length(value.value)};
+    return (yard_bytes){yard_value_string(value.value), yard_value_string_size(value.value)};
 }
 
 static bool take_numbers(const yard_option_row *row, yard_json list, void *target)
@@ -167,16 +168,16 @@ static bool read_unranged(const yard_option_row *row, yard_json value, void *tar
     void *member = yard_member_of(target, row->value);
     switch (row->type) {
     case YARD_OPTION_FLAG:
-        yard_member_set_integer(target, row->value, json_is_true(value.value));
-        return json_is_boolean(value.value) ||
-               yard_json_refuse(value, YARD_BAD_REQUEST, "expected true or false");
+        if (!yard_value_is(value.value, YARD_VALUE_FLAG))
+            return yard_json_refuse(value, YARD_BAD_REQUEST, "expected true or false");
+        yard_member_set_integer(target, row->value, value.value->integer);
+        return true;
     case YARD_OPTION_SEED:
         return yard_json_seed(value, member);
     case YARD_OPTION_NAME:
         return yard_json_name(value, member);
     case YARD_OPTION_NAME_OR_EMPTY:
-        return (json_is_string(value.value) && json_string_length(value.value) == 0) ||
-               yard_json_name(value, member);
+        return yard_value_says(value.value, "") || yard_json_name(value, member);
     case YARD_OPTION_NEW_NAME:
         return read_new_name(value, member);
     case YARD_OPTION_ID:
@@ -231,7 +232,7 @@ static bool take_value(const yard_option_row *row, yard_json value, void *target
     case YARD_OPTION_NUMBER:
         return yard_json_real(value, row->min, row->max, number);
     case YARD_OPTION_BUDGET:
-        if ((value.value ? json_number_value(value.value) : *number) > YARD_ABOVE_ANY_PATH) {
+        if ((value.value ? yard_value_number(value.value) : *number) > YARD_ABOVE_ANY_PATH) {
             *number = YARD_ABOVE_ANY_PATH;
             return true;
         }
@@ -279,24 +280,22 @@ static bool refuse_unknown(const yard_option_table *table, yard_json value)
     return yard_json_refuse(value, YARD_BAD_REQUEST, "unknown field; expected one of: %s", names);
 }
 
-/* Puts each field's value at its row's number, and sets that bit of *given. One walk over the
- * fields costs less than a hash lookup for each row. */
-static bool match_fields(const yard_option_table *table, const yard_json *object, json_t **values,
-                         uint32_t *given)
+/* Puts each field's value at its row's number, and sets that bit of *given. */
+static bool match_fields(const yard_option_table *table, const yard_json *object,
+                         const yard_value **values, uint32_t *given)
 {
-    if (!json_is_object(object->value))
+    if (!yard_value_is(object->value, YARD_VALUE_OBJECT))
         return yard_json_refuse(*object, YARD_BAD_REQUEST, "expected an object");
     size_t count = base_rows(table) + table->row_count;
     assert(count <= YARD_MAX_ROWS);
-    for (void *field = json_object_iter(object->value); field;
-         field = json_object_iter_next(object->value, field)) {
-        const char *key = json_object_iter_key(field);
+    for (size_t field = 0; field < object->value->size; field++) {
+        const char *key = yard_value_key(object->value, field);
         size_t i = 0;
         while (i < count && !is_named(row_at(table, i), key))
             i++;
         if (i == count)
             return refuse_unknown(table, yard_json_at(object, key));
-        values[i] = json_object_iter_value(field);
+        values[i] = yard_value_field(object->value, field);
         *given |= 1U << i;
     }
     for (size_t i = 0; i < count; i++)
@@ -309,7 +308,7 @@ static bool match_fields(const yard_option_table *table, const yard_json *object
 bool yard_table_read(const yard_option_table *table, const yard_json *object, void *target,
                      void *base_target)
 {
-    json_t *values[YARD_MAX_ROWS];
+    const yard_value *values[YARD_MAX_ROWS];
     uint32_t unread = 0;
     if (!match_fields(table, object, values, &unread))
         return false;
@@ -336,7 +335,7 @@ bool yard_table_read(const yard_option_table *table, const yard_json *object, vo
 bool yard_table_read_heading(const yard_option_table *table, const yard_json *object,
                              void *base_target)
 {
-    json_t *values[YARD_MAX_ROWS];
+    const yard_value *values[YARD_MAX_ROWS];
     uint32_t given = 0;
     if (!match_fields(table, object, values, &given))
         return false;

@@ -28,14 +28,14 @@ static bool read_numbers(const yard_json *list, size_t first, size_t count, doub
 
 bool yard_given_position_read(yard_json value, yard_given_position *position)
 {
-    const size_t count = json_array_size(value.value);
+    const size_t count = yard_value_count(value.value);
     bool is_list = count == 2 || count == 3;
     bool is_near = true;
     *position = (yard_given_position){.has_third = count == 3};
     for (size_t i = 0; is_list && i < count; i++) {
-        const json_t *number = json_array_get(value.value, i);
-        position->numbers[i] = json_number_value(number);
-        is_list = json_is_number(number);
+        const yard_value *number = yard_value_item(value.value, i);
+        position->numbers[i] = yard_value_number(number);
+        is_list = yard_value_is_number(number);
         is_near &= fabs(position->numbers[i]) <= YARD_MAX_POSITION;
     }
     if (!is_list)
@@ -48,7 +48,7 @@ bool yard_given_position_read(yard_json value, yard_given_position *position)
 
 static bool read_rect(yard_json value, yard_positions *positions)
 {
-    const size_t count = json_array_size(value.value);
+    const size_t count = yard_value_count(value.value);
     if (count != 4 && count != 5)
         return yard_json_refuse(value, YARD_BAD_REQUEST,
                                 "expected [x, y, width, height] or [x, y, z, width, depth]");
@@ -59,7 +59,7 @@ static bool read_rect(yard_json value, yard_positions *positions)
 
 static bool read_circle(yard_json value, yard_positions *positions)
 {
-    const size_t count = json_array_size(value.value);
+    const size_t count = yard_value_count(value.value);
     if (count != 3 && count != 4)
         return yard_json_refuse(value, YARD_BAD_REQUEST,
                                 "expected [x, y, radius] or [x, y, z, radius]");
@@ -81,7 +81,7 @@ static bool read_edges(const yard_json *list, size_t count, yard_given_position 
 {
     for (size_t i = 0; i < count; i++) {
         yard_json edge = yard_json_item(list, i);
-        if (json_array_size(edge.value) != 2)
+        if (yard_value_count(edge.value) != 2)
             return yard_json_refuse(edge, YARD_BAD_REQUEST, "expected [[x, y], [x, y]]");
         if (!read_points(&edge, 2, &points[2 * i]))
             return false;

@@ -13,7 +13,7 @@ static bool read_circle(yard_json value, yard_shape *shape)
 {
     int64_t x = 0;
     int64_t y = 0;
-    if (json_array_size(value.value) != 3)
+    if (yard_value_count(value.value) != 3)
         return yard_json_refuse(value, YARD_BAD_REQUEST, "expected [x, y, radius]");
     if (!yard_json_integer(yard_json_item(&value, 0), -YARD_MAX_COORDINATE, YARD_MAX_COORDINATE,
                            &x) ||
@@ -74,7 +74,7 @@ bool yard_edges_read(yard_json list, int32_t floor, yard_shape *shape)
         return yard_refuse_for_memory(list.fault);
     for (size_t i = 0; i < count; i++) {
         yard_json edge = yard_json_item(&list, i);
-        if (json_array_size(edge.value) != 2)
+        if (yard_value_count(edge.value) != 2)
             return yard_json_refuse(edge, YARD_BAD_REQUEST, "expected [[x, y], [x, y]]");
         if (!yard_json_cell_on(yard_json_item(&edge, 0), floor, &points[2 * i]) ||
             !yard_json_cell_on(yard_json_item(&edge, 1), floor, &points[2 * i + 1]))

@@ -206,6 +206,16 @@ static bool read_tokens(json_t *list, yard_checkpoint *checkpoint, yard_fault *f
     return true;
 }
 
+static bool read_limits(json_t *object, yard_checkpoint *checkpoint, yard_fault *fault)
+{
+    const yard_json limits = {yard_document_copy(object), .fault = fault};
+    if (!limits.value)
+        return yard_refuse_for_memory(fault);
+    const bool ok = yard_limits_read(&limits, &checkpoint->limits);
+    yard_document_free(limits.value);
+    return ok || refuse_damaged(fault, "manifest");
+}
+
 static bool read_manifest(yard_bytes text, yard_checkpoint *checkpoint, yard_fault *fault)
 {
     json_error_t error = {0};
@@ -214,17 +224,17 @@ static bool read_manifest(yard_bytes text, yard_checkpoint *checkpoint, yard_fau
         return yard_refuse_for_memory(fault);
     const char *at;
     json_int_t entry_bytes = 0;
-    yard_json limits = {.fault = fault};
+    json_t *limits = NULL;
     json_t *worlds = NULL;
     json_t *tokens = NULL;
     checkpoint->limits = yard_limits_default();
     bool ok = manifest &&
               json_unpack(manifest, "{s:s,s:I,s:o,s:o,s:o}", "at", &at, "entry_bytes", &entry_bytes,
-                          "limits", &limits.value, "worlds", &worlds, "tokens", &tokens) == 0 &&
-              yard_id_parse(yard_bytes_of(at), &checkpoint->at) && entry_bytes >= 0 &&
-              yard_limits_read(&limits, &checkpoint->limits);
+                          "limits", &limits, "worlds", &worlds, "tokens", &tokens) == 0 &&
+              yard_id_parse(yard_bytes_of(at), &checkpoint->at) && entry_bytes >= 0;
     checkpoint->entry_bytes = (uint64_t)entry_bytes;
-    ok = ok ? read_worlds(worlds, checkpoint, fault) && read_tokens(tokens, checkpoint, fault)
+    ok = ok ? read_limits(limits, checkpoint, fault) && read_worlds(worlds, checkpoint, fault) &&
+                  read_tokens(tokens, checkpoint, fault)
             : refuse_damaged(fault, "manifest");
     json_decref(manifest);
     return ok;

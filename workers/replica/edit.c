@@ -32,6 +32,15 @@ static bool level_is_too_high(const yard_json *body)
     return true;
 }
 
+/* Keeps the body if that parsed it. */
+static yard_level1 read_level1(const yard_entry *entry, yard_json *body)
+{
+    json_auto_t *parsed = NULL;
+    const yard_level1 level1 = yard_level1_read(entry, &parsed);
+    body->value = parsed ? yard_document_copy(parsed) : NULL;
+    return parsed && !body->value ? YARD_LEVEL1_NO_MEMORY : level1;
+}
+
 /* Parses the body unless that is done. */
 static bool read_request(const yard_entry *entry, yard_json *body, yard_edit_request *request)
 {
@@ -89,10 +98,10 @@ bool yard_edit_examine(const yard_entry *entry, bool *needs_verdict, bool *is_re
     yard_fault fault = {0};
     yard_json body = {.fault = &fault};
     yard_edit_request request = {.limits = yard_limits_widest()};
-    yard_level1 level1 = yard_level1_read(entry, &body.value);
+    yard_level1 level1 = read_level1(entry, &body);
     *needs_verdict = level1 != YARD_LEVEL1_READS;
     *is_readable = *needs_verdict && read_request(entry, &body, &request);
-    json_decref(body.value);
+    yard_document_free(body.value);
     yard_changes_clear(&request.changes);
     return level1 != YARD_LEVEL1_NO_MEMORY && fault.code != YARD_NO_MEMORY;
 }
@@ -119,7 +128,7 @@ static yard_edit_result decide(yard_edit *edit, yard_verdict verdict, yard_json 
         yard_refuse(edit->fault, YARD_FAILED, "an operator skipped this edit");
         return refuse(edit);
     }
-    yard_level1 level1 = yard_level1_read(edit->entry, &body->value);
+    yard_level1 level1 = read_level1(edit->entry, body);
     if (level1 == YARD_LEVEL1_NO_MEMORY) {
         yard_refuse_for_memory(edit->fault);
         return refuse(edit);
@@ -170,7 +179,7 @@ yard_edit_result yard_edit_try(yard_replica *replica, const yard_entry *entry, y
     yard_json_arena arena;
     yard_json_arena_use(&arena);
     yard_edit_result result = decide(&edit, verdict, &body, &request);
-    json_decref(body.value);
+    yard_document_free(body.value);
     yard_changes_clear(&request.changes);
     yard_json_arena_use(NULL);
     return commit(&edit, result);

@@ -9,8 +9,8 @@
 
 static bool read_once(yard_json value, void *target)
 {
-    size_t length = json_string_length(value.value);
-    ((yard_edit_request *)target)->once = json_string_value(value.value);
+    size_t length = yard_value_string_size(value.value);
+    ((yard_edit_request *)target)->once = yard_value_string(value.value);
     return (length > 0 && length <= YARD_MAX_NAME) ||
            yard_json_refuse(value, YARD_BAD_REQUEST, "expected a string of 1 to 128 bytes");
 }
@@ -25,7 +25,7 @@ static bool read_side(yard_json value, void *target)
 {
     yard_edit_request *request = target;
     int64_t side = 0;
-    bool ok = check_side(value, json_number_value(value.value), &request->limits) &&
+    bool ok = check_side(value, yard_value_number(value.value), &request->limits) &&
               yard_json_integer(value, 1, request->limits.max_side, &side);
     *(strcmp(value.key, "width") == 0 ? &request->bounds.width : &request->bounds.height) =
         (int32_t)side;
@@ -36,7 +36,7 @@ static bool read_origin(yard_json value, void *target)
 {
     yard_rect *bounds = &((yard_edit_request *)target)->bounds;
     yard_absolute_cell origin = {0, 0, 0};
-    if (json_array_size(value.value) != 2)
+    if (yard_value_count(value.value) != 2)
         return yard_json_refuse(value, YARD_BAD_REQUEST, "expected [x, y]");
     bool ok = yard_json_cell(value, &origin) && yard_check_coordinates(value, origin);
     bounds->x = origin.x;
@@ -182,6 +182,14 @@ bool yard_edit_request_read(const yard_json *body, yard_bytes data, yard_edit_re
            yard_refuse(body->fault, cause.code, "data: %s", cause.message);
 }
 
+static bool read_parsed_changes(const yard_json *body, json_t *changes, yard_edit_request *request)
+{
+    const yard_json list = {yard_document_copy(changes), body->fault, body, .key = "changes"};
+    const bool ok = list.value ? read_changes(list, request) : yard_refuse_for_memory(body->fault);
+    yard_document_free(list.value);
+    return ok;
+}
+
 bool yard_edit_request_complete(yard_edit_request *request, const char *world, json_t *changes,
                                 yard_fault *fault)
 {
@@ -194,6 +202,5 @@ bool yard_edit_request_complete(yard_edit_request *request, const char *world, j
            check_side(yard_json_at(&body, "height"), bounds.height, &request->limits) &&
            yard_check_coordinates(yard_json_at(&body, "origin"),
                                   (yard_absolute_cell){bounds.x, bounds.y, 0}) &&
-           (!changes ||
-            read_changes((yard_json){changes, fault, &body, .key = "changes"}, request));
+           (!changes || read_parsed_changes(&body, changes, request));
 }

@@ -1,9 +1,8 @@
-# The comparison with Detour is a program of its own, since it needs C++ and the baker's libraries.
+# The comparison with Detour is a program of its own, since it needs the baker's libraries.
 find_library(DETOUR_LIBRARY Detour)
 if(NOT (TARGET yard_baking AND DETOUR_LIBRARY))
   return()
 endif()
-enable_language(CXX)
 
 add_executable(pathyard-bench-detour ../bench.c level.c main.c navmesh.cpp)
 target_include_directories(pathyard-bench-detour SYSTEM PRIVATE ${RECAST_INCLUDE_DIR})

@@ -1,6 +1,7 @@
 pathyard_unit_test(requests yard_engine yard_test_support)
 pathyard_unit_test(replica yard_engine yard_test_support)
 pathyard_unit_test(decimal yard_engine)
+pathyard_unit_test(document yard_engine)
 pathyard_unit_test(stored yard_engine PkgConfig::ZSTD)
 target_compile_definitions(test_stored PRIVATE FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
 pathyard_unit_test(load yard_engine yard_formats)

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "workers/protocol/json_arena.h"
-
 static void move_bytes(yard_bytes *bytes, char **storage)
 {
     if (!bytes->at)
@@ -51,12 +49,8 @@ static void place(yard_claimed_job *claimed)
 
 void yard_claimed_job_read(yard_claimed_job *claimed)
 {
-    if (!claimed->was_read || claimed->job.awaits_edits) {
-        yard_json_arena arena;
-        yard_json_arena_use(&arena);
+    if (!claimed->was_read || claimed->job.awaits_edits)
         yard_job_read(&claimed->job);
-        yard_json_arena_use(NULL);
-    }
     claimed->was_read = true;
     place(claimed);
     if (claimed->is_described)

@@ -1,0 +1,124 @@
+#include "workers/protocol/document.h"
+
+#include <stdlib.h>
+
+#include "maps/base/scheduler.h"
+#include "workers/protocol/rapid.h"
+
+typedef struct {
+    size_t values, keys;
+} census;
+
+/* No less than the text has inside its outermost value. It also counts the marks in strings, which
+ * lets the loop use vectors. */
+static census count_marks(yard_bytes text)
+{
+    enum { PIECE = 224 }; /* whole vectors, and few enough to count in a byte */
+    census marks = {0};
+    for (size_t start = 0; start < text.size; start += PIECE) {
+        const size_t left = text.size - start;
+        const size_t size = left < PIECE ? left : PIECE;
+        uint8_t values = 0;
+        uint8_t keys = 0;
+        for (size_t i = 0; i < size; i++) {
+            const char letter = text.at[start + i];
+            values = (uint8_t)(values + ((letter == ',') | (letter == '[') | (letter == '{')));
+            keys = (uint8_t)(keys + (letter == ':'));
+        }
+        marks.values += values;
+        marks.keys += keys;
+    }
+    return marks;
+}
+
+bool yard_document_try(yard_bytes text, const yard_value **document)
+{
+    *document = NULL;
+    const census marks = count_marks(text);
+    if (marks.values > YARD_MAX_BODY_VALUES)
+        return true;
+    const size_t capacity =
+        1 + marks.values + (marks.keys < marks.values ? marks.keys : marks.values);
+    yard_value *values = malloc(capacity * sizeof *values + text.size + 1);
+    if (!values)
+        return false;
+    char *copy = (char *)(values + capacity);
+    *(char *)mempcpy(copy, text.at, text.size) = '\0';
+    if (yard_rapid_parse(copy, text.size, YARD_MAX_BODY_DEPTH, values, capacity))
+        *document = values;
+    else
+        free(values);
+    return true;
+}
+
+/* The part of a document that is not yet filled. */
+typedef struct {
+    yard_value *values;
+    char *text;
+} room;
+
+/* Adds the values inside this one, keys included, and the bytes of all strings. */
+static void measure(json_t *parsed, size_t *values, size_t *bytes)
+{
+    yard_scheduler_yield();
+    *values += json_array_size(parsed) + 2 * json_object_size(parsed);
+    *bytes += json_is_string(parsed) ? json_string_length(parsed) + 1 : 0;
+    for (size_t i = 0; json_is_array(parsed) && i < json_array_size(parsed); i++)
+        measure(json_array_get(parsed, i), values, bytes);
+    for (void *at = json_object_iter(parsed); at; at = json_object_iter_next(parsed, at)) {
+        *bytes += strlen(json_object_iter_key(at)) + 1;
+        measure(json_object_iter_value(at), values, bytes);
+    }
+}
+
+static yard_value copy_string(const char *string, size_t size, room *left)
+{
+    const char *copy = memcpy(left->text, string, size + 1);
+    left->text += size + 1;
+    return (yard_value){YARD_VALUE_STRING, (uint32_t)size, .string = copy};
+}
+
+static yard_value copy_value(json_t *parsed, room *left)
+{
+    if (json_is_integer(parsed))
+        return (yard_value){YARD_VALUE_INTEGER, .integer = json_integer_value(parsed)};
+    if (json_is_real(parsed))
+        return (yard_value){YARD_VALUE_REAL, .real = json_real_value(parsed)};
+    if (json_is_string(parsed))
+        return copy_string(json_string_value(parsed), json_string_length(parsed), left);
+    if (json_is_boolean(parsed))
+        return (yard_value){YARD_VALUE_FLAG, .integer = json_is_true(parsed)};
+    if (json_is_null(parsed))
+        return (yard_value){.type = YARD_VALUE_NULL};
+    yard_scheduler_yield();
+    const size_t count = json_array_size(parsed);
+    const size_t fields = json_object_size(parsed);
+    const yard_value copy = {json_is_array(parsed) ? YARD_VALUE_LIST : YARD_VALUE_OBJECT,
+                             (uint32_t)(count + fields), .items = left->values};
+    yard_value *item = left->values;
+    left->values += count + 2 * fields;
+    for (size_t i = 0; i < count; i++)
+        *item++ = copy_value(json_array_get(parsed, i), left);
+    for (void *at = json_object_iter(parsed); at; at = json_object_iter_next(parsed, at)) {
+        const char *key = json_object_iter_key(at);
+        *item++ = copy_string(key, strlen(key), left);
+        *item++ = copy_value(json_object_iter_value(at), left);
+    }
+    return copy;
+}
+
+const yard_value *yard_document_copy(json_t *parsed)
+{
+    size_t count = 1;
+    size_t bytes = 0;
+    measure(parsed, &count, &bytes);
+    yard_value *values = malloc(count * sizeof *values + bytes);
+    if (values)
+        values[0] = copy_value(parsed, &(room){values + 1, (char *)(values + count)});
+    return values;
+}
+
+void yard_document_free(const yard_value *document)
+{
+    free((void *)document);
+}
