@@ -198,59 +198,161 @@ AVX2 static void find_led(uint32_t *led, const uint32_t *distances, const uint32
     }
 }
 
-/* What `advance` needs to know of one of its three ways. */
-typedef struct {
-    __m256i weight, code, move;
-    int offset;
-} approach;
-
-/* Multiplying pairs of 16 bits by a weight and by 0 drops the moves from the costs. */
-AVX2 static inline __m256i offer(const uint32_t *labels, const uint32_t *costs, __m256i here,
-                                 const approach *way)
+AVX2 static inline __m256i load_costs(const uint16_t *from)
 {
-    __m256i step =
-        _mm256_madd_epi16(_mm256_add_epi16(here, load(costs + way->offset)), way->weight);
-    step = _mm256_andnot_si256(each(YARD_LABEL_WAY),
-                               _mm256_add_epi32(step, each(YARD_LABEL_WAY))); /* rounds up */
-    __m256i label = _mm256_andnot_si256(each(YARD_LABEL_WAY), load(labels + way->offset));
-    __m256i forbidden = _mm256_cmpeq_epi32(_mm256_and_si256(here, way->move), each(0));
-    return _mm256_or_si256(_mm256_add_epi32(label, step), _mm256_or_si256(way->code, forbidden));
+    return _mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)from));
 }
 
-AVX2 static yard_lines advance(yard_padded_tile *labels, const yard_padded_tile *costs,
-                               const yard_front *front, uint64_t stale)
+/* `costs` are sums of two cells', and `moves` those of the steps' starts. */
+AVX2 static INLINED __m256i step_labels(__m256i costs, const uint8_t *moves, yard_units units,
+                                        unsigned direction)
 {
-    int step = front->step;
-    const uint8_t *ways = front->ways;
-    approach from[3];
-    for (int i = 0; i < 3; i++)
-        from[i] =
-            (approach){each((i == 1 ? front->units.straight : front->units.diagonal)
-                            << (YARD_LABEL_SHIFT - 1)),
-                       each(yard_label_of(0, ways[i])), each(1U << (YARD_MOVES_SHIFT + ways[i])),
-                       i - 1 - step * YARD_PADDED_SIDE};
-    yard_lines changed = {0, 0};
-    for (int line = step > 0 ? 1 : YARD_TILE - 1; line >= 0 && line <= YARD_TILE; line += step) {
-        if (!((stale | changed.lines) >> (line - step) & 1))
-            continue;
-        uint32_t *label = yard_padded_line(labels, line);
-        const uint32_t *cell = yard_padded_line(costs, line);
-        uint64_t places = 0;
-        for (int x = 0; x < YARD_PADDED_SIDE; x += YARD_LANES) {
-            __m256i here = load(cell + x);
-            __m256i before = load(label + x);
-            __m256i best = before;
-            for (int i = 0; i < 3; i++)
-                best = _mm256_min_epu32(best, offer(label + x, cell + x, here, &from[i]));
-            store(label + x, best);
-            places |=
-                (uint64_t)_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(before, best)))
-                << x;
+    enum { HALF_UNIT = 1 << (YARD_LABEL_SHIFT - 1) };
+    const bool is_diagonal = yard_is_diagonal(direction);
+    __m256i steps =
+        _mm256_madd_epi16(costs, each((is_diagonal ? units.diagonal : units.straight) * HALF_UNIT));
+    /* This rounds up, since a diagonal's direction overwrites the half that may be left. */
+    if (is_diagonal)
+        steps = _mm256_add_epi32(steps, each(HALF_UNIT));
+    steps = _mm256_or_si256(steps, each(yard_label_of(0, direction)));
+    __m256i allowed = _mm256_slli_epi32(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)moves)),
+                                        31 - (int)direction);
+    return _mm256_castps_si256(_mm256_blendv_ps(_mm256_castsi256_ps(each(YARD_LABEL_FAR)),
+                                                _mm256_castsi256_ps(steps),
+                                                _mm256_castsi256_ps(allowed)));
+}
+
+AVX2 static void weigh(yard_line_steps *restrict steps, yard_padded_tile *restrict east,
+                       const yard_nav_tile *restrict tile, yard_units units)
+{
+    for (int x = 0; x < YARD_TILE; x += YARD_LANES) {
+        __m256i left = load_costs(tile->cost + x);
+        __m256i right = load_costs(tile->cost + x + 1);
+        for (int y = 0;; y++) {
+            const int index = yard_cell_index(x, y);
+            const uint8_t *moves = tile->moves + index;
+            store(yard_padded_line(east, y) + x,
+                  step_labels(_mm256_add_epi32(left, right), moves, units, YARD_EAST));
+            if (y == YARD_TILE)
+                break;
+            const __m256i below_left = load_costs(tile->cost + index + YARD_SPAN);
+            const __m256i below_right = load_costs(tile->cost + index + YARD_SPAN + 1);
+            const __m256i south =
+                step_labels(_mm256_add_epi32(left, below_left), moves, units, YARD_SOUTH);
+            const __m256i falling =
+                step_labels(_mm256_add_epi32(left, below_right), moves, units, YARD_SOUTH_EAST);
+            const __m256i rising =
+                step_labels(_mm256_add_epi32(right, below_left), moves + 1, units, YARD_SOUTH_WEST);
+            store(yard_padded_line(&steps->straight, y) + x, south);
+            store(yard_padded_line(&steps->falling, y) + x, falling);
+            store(yard_padded_line(&steps->rising, y) + x, rising);
+            left = below_left;
+            right = below_right;
         }
-        changed.places |= places;
-        changed.lines |= (uint64_t)(places != 0) << line;
     }
+    for (int y = 0; y < YARD_TILE; y++)
+        yard_padded_line(&steps->straight, y)[YARD_TILE] =
+            yard_step_label(tile, units, yard_cell_index(YARD_TILE, y), YARD_SOUTH);
+}
+
+enum { LINE_VECTORS = YARD_PADDED_SIDE / YARD_LANES };
+
+/* A line of labels as the next one needs it: with no directions, but for the reversal of its
+ * steps'.
+ */
+AVX2 static INLINED __m256i as_origin(__m256i labels, bool backwards)
+{
+    labels = without_way(labels, false);
+    return backwards ? labels : _mm256_or_si256(labels, each(YARD_LABEL_REVERSED));
+}
+
+/* Lowers a line by the one in `from`, which it then replaces: reading back a line that was just
+ * written, one place aside, would stall. Returns a bit for each place that changed, in the order
+ * that packing leaves them in. */
+AVX2 static INLINED uint64_t advance_line(uint32_t *labels, __m256i *from,
+                                          const yard_line_steps *steps, ptrdiff_t between,
+                                          bool backwards, bool is_turned)
+{
+    const uint32_t *straight = yard_padded_line(&steps->straight, 0) + between;
+    const uint32_t *falling = yard_padded_line(&steps->falling, 0) + between;
+    const uint32_t *rising = yard_padded_line(&steps->rising, 0) + between;
+    const __m256i turned_reversal =
+        _mm256_set1_epi32(backwards ? YARD_LABEL_REVERSED : -YARD_LABEL_REVERSED);
+    __m256i across = _mm256_permute2x128_si256(from[0], from[0], 0);
+    __m256i changed[LINE_VECTORS];
+#pragma GCC unroll 5
+    for (int i = 0; i < LINE_VECTORS; i++) {
+        const int x = i * YARD_LANES;
+        const __m256i before = load(labels + x);
+        __m256i best = _mm256_min_epu32(before, _mm256_add_epi32(from[i], load(straight + x)));
+        __m256i left = _mm256_add_epi32(_mm256_alignr_epi8(from[i], across, 12),
+                                        load((backwards ? rising : falling) + x - 1));
+        if (is_turned && backwards)
+            left = _mm256_add_epi32(left, turned_reversal);
+        if (i + 1 < LINE_VECTORS) {
+            across = _mm256_permute2x128_si256(from[i], from[i + 1], 0x21);
+            __m256i right = _mm256_add_epi32(_mm256_alignr_epi8(across, from[i], 4),
+                                             load((backwards ? falling : rising) + x));
+            if (is_turned && !backwards)
+                right = _mm256_add_epi32(right, turned_reversal);
+            best = _mm256_min_epu32(best, right);
+        }
+        best = _mm256_min_epu32(best, left);
+        store(labels + x, best);
+        from[i] = as_origin(best, backwards);
+        changed[i] = _mm256_cmpgt_epi32(before, best);
+    }
+    const __m256i packed = _mm256_packs_epi16(_mm256_packs_epi32(changed[0], changed[1]),
+                                              _mm256_packs_epi32(changed[2], changed[3]));
+    return (uint32_t)_mm256_movemask_epi8(packed) |
+           (uint64_t)_mm256_movemask_ps(_mm256_castsi256_ps(changed[4])) << YARD_TILE;
+}
+
+/* Packing puts the first four places of each of four vectors before all their other four. */
+static inline uint64_t in_line_order(uint64_t packed)
+{
+    uint64_t places = packed >> YARD_TILE << YARD_TILE;
+    for (int four = 0; four < 8; four++)
+        places |= (packed >> 4 * four & 0xF) << (four % 4 * YARD_LANES + four / 4 * 4);
+    return places;
+}
+
+AVX2 static INLINED yard_lines advance_lines(yard_padded_tile *labels, const yard_line_steps *steps,
+                                             uint64_t stale, bool backwards, bool is_turned)
+{
+    const ptrdiff_t stride = steps->is_open ? 0 : YARD_PADDED_SIDE;
+    const uint64_t origins = (uint64_t)UINT32_MAX << backwards; /* the last line has no next */
+    yard_lines changed = {0, 0};
+    while (stale & origins) {
+        int line = backwards ? 63 - __builtin_clzll(stale & origins) : __builtin_ctzll(stale);
+        __m256i from[LINE_VECTORS];
+#pragma GCC unroll 5
+        for (int i = 0; i < LINE_VECTORS; i++)
+            from[i] = as_origin(load(yard_padded_line(labels, line) + i * YARD_LANES), backwards);
+        do {
+            stale &= ~(UINT64_C(1) << line);
+            line += backwards ? -1 : 1;
+            const uint64_t places =
+                advance_line(yard_padded_line(labels, line), from, steps,
+                             (line - !backwards) * stride, backwards, is_turned);
+            const uint64_t bit = (uint64_t)(places != 0) << line;
+            changed.places |= places;
+            changed.lines |= bit;
+            stale |= bit;
+        } while ((stale & origins) >> line & 1);
+    }
+    changed.places = in_line_order(changed.places);
     return changed;
+}
+
+AVX2 static yard_lines advance(yard_padded_tile *labels, const yard_line_steps *steps,
+                               bool backwards, uint64_t stale)
+{
+    if (steps->is_turned)
+        return backwards ? advance_lines(labels, steps, stale, true, true)
+                         : advance_lines(labels, steps, stale, false, true);
+    return backwards ? advance_lines(labels, steps, stale, true, false)
+                     : advance_lines(labels, steps, stale, false, false);
 }
 
 /* Four columns of eight lines become four lines. */
@@ -272,21 +374,17 @@ AVX2 static inline void turn_half_block(uint32_t *to, const uint32_t *from)
 
 AVX2 static void turn(yard_padded_tile *to, const yard_padded_tile *from, yard_lines changed)
 {
-    for (int y = 0; y < YARD_PADDED_SIDE; y += YARD_LANES) {
-        for (int x = 0; (uint8_t)(changed.lines >> y) && x < YARD_PADDED_SIDE; x += YARD_LANES) {
-            if (!(uint8_t)(changed.places >> x))
-                continue;
-            turn_half_block(yard_padded_line(to, x) + y, yard_padded_line(from, y) + x);
-            turn_half_block(yard_padded_line(to, x + 4) + y, yard_padded_line(from, y) + x + 4);
-        }
-    }
+    for (int y = 0; y < YARD_PADDED_SIDE; y += YARD_LANES)
+        for (int x = 0; (uint8_t)(changed.lines >> y) && x < YARD_PADDED_SIDE; x += 4)
+            if (changed.places >> x & 0xF)
+                turn_half_block(yard_padded_line(to, x) + y, yard_padded_line(from, y) + x);
 }
 
 const yard_kernels *yard_kernels_avx2(void)
 {
-    static const yard_kernels kernels = {"avx2",  relax,          relax_narrow, relax_in_narrow,
-                                         min_sum, min_sum_narrow, find_sum,     sweep,
-                                         point,   find_led,       advance,      turn};
+    static const yard_kernels kernels = {
+        "avx2", relax,    relax_narrow, relax_in_narrow, min_sum, min_sum_narrow, find_sum, sweep,
+        point,  find_led, weigh,        advance,         turn};
     return __builtin_cpu_supports("avx2") ? &kernels : NULL;
 }
 

@@ -40,8 +40,8 @@ static inline bool yard_sweep_visits(int row, bool backwards, uint64_t changed)
 }
 
 /* A tile laid out in whole lanes, with a margin so that every cell has neighbours to read. It
- * holds labels, or each cell's cost with its moves above it. */
-enum { YARD_PADDED_SIDE = 40, YARD_MOVES_SHIFT = 16 };
+ * holds labels, or steps as labels. Whatever lies outside the tile is far. */
+enum { YARD_PADDED_SIDE = 40 };
 
 typedef struct {
     uint32_t cells[YARD_PADDED_SIDE * YARD_PADDED_SIDE + YARD_LANES];
@@ -57,19 +57,23 @@ typedef struct {
     uint64_t lines, places;
 } yard_lines;
 
-#define YARD_ALL_LINES ((yard_lines){UINT64_MAX, UINT64_MAX})
-
 /* The distance of a step over cells of cost 1. Other steps are in proportion, rounded up. */
 typedef struct {
     uint32_t straight, diagonal;
 } yard_units;
 
-/* One way across a padded tile: down or up its lines. */
+/* The steps between each line of a tile and the next, which are far if they are not allowed. The
+ * diagonals are by the square of four cells that they cross. Lines are rows, and the directions in
+ * the labels are south, south-east and south-west; if it is turned they are columns, and the first
+ * direction is east. */
 typedef struct {
-    int step;        /* from line to line: 1 or -1 */
-    uint8_t ways[3]; /* the directions to a cell's three neighbours in the line before */
-    yard_units units;
-} yard_front;
+    _Alignas(32) yard_padded_tile straight, falling, rising;
+    bool is_turned;
+    bool is_open; /* all lines are alike, and only the first is set */
+} yard_line_steps;
+
+/* The label of the opposite direction differs by this bit. */
+enum { YARD_LABEL_REVERSED = 2 };
 
 typedef struct {
     const char *name;
@@ -105,11 +109,18 @@ typedef struct {
      * `table` has `count` rows of whole lanes, and `distances` and `led` are as long as a row. */
     void (*find_led)(uint32_t *led, const uint32_t *distances, const uint32_t *table, size_t count);
 
-    /* Each line that is stale, or has just changed, lowers the labels of the next. */
-    yard_lines (*advance)(yard_padded_tile *labels, const yard_padded_tile *costs,
-                          const yard_front *front, uint64_t stale);
+    /* Sets the steps between a tile's rows, and in `east` those along its rows. It writes nothing
+     * outside the tile. A straight step's units are even. */
+    void (*weigh)(yard_line_steps *steps, yard_padded_tile *east, const yard_nav_tile *tile,
+                  yard_units units);
 
-    /* Transposes the 8 by 8 blocks of `from` in which `changed` has a line and a place. */
+    /* Each line that is stale, or has just changed, lowers the labels of the next, or with
+     * `backwards` of the one before. */
+    yard_lines (*advance)(yard_padded_tile *labels, const yard_line_steps *steps, bool backwards,
+                          uint64_t stale);
+
+    /* Transposes the blocks of 8 lines by 4 places of `from` in which `changed` has a line and a
+     * place. */
     void (*turn)(yard_padded_tile *to, const yard_padded_tile *from, yard_lines changed);
 } yard_kernels;
 

@@ -118,22 +118,42 @@ static void find_led(uint32_t *led, const uint32_t *distances, const uint32_t *t
             led[i] |= (table[i] != 0) & (distances[other] + table[i] == distances[i]);
 }
 
-static uint64_t advance_line(uint32_t *labels, const uint32_t *costs, const yard_front *front)
+static void weigh(yard_line_steps *steps, yard_padded_tile *east, const yard_nav_tile *tile,
+                  yard_units units)
 {
-    uint32_t best[YARD_SPAN];
-    memcpy(best, labels, sizeof best);
-    for (int i = 0; i < 3; i++) {
-        int offset = i - 1 - front->step * YARD_PADDED_SIDE;
-        uint32_t units = i == 1 ? front->units.straight : front->units.diagonal;
-        unsigned way = front->ways[i];
-        for (int x = 0; x < YARD_SPAN; x++) {
-            uint32_t step =
-                yard_label_of(((uint16_t)(costs[x] + costs[x + offset]) * units + 1) / 2, way);
-            uint32_t forbidden = (costs[x] >> (YARD_MOVES_SHIFT + way) & 1) - 1;
-            best[x] = yard_lesser(
-                best[x], ((labels[x + offset] & ~(uint32_t)YARD_LABEL_WAY) + step) | forbidden);
+    for (int y = 0; y < YARD_SPAN; y++) {
+        const int first = yard_cell_index(0, y);
+        for (int x = 0; x < YARD_TILE; x++)
+            yard_padded_line(east, y)[x] = yard_step_label(tile, units, first + x, YARD_EAST);
+        for (int x = 0; y < YARD_TILE && x < YARD_SPAN; x++)
+            yard_padded_line(&steps->straight, y)[x] =
+                yard_step_label(tile, units, first + x, YARD_SOUTH);
+        for (int x = 0; y < YARD_TILE && x < YARD_TILE; x++) {
+            yard_padded_line(&steps->falling, y)[x] =
+                yard_step_label(tile, units, first + x, YARD_SOUTH_EAST);
+            yard_padded_line(&steps->rising, y)[x] =
+                yard_step_label(tile, units, first + x + 1, YARD_SOUTH_WEST);
         }
     }
+}
+
+static uint64_t advance_line(uint32_t *labels, const yard_line_steps *steps, int between,
+                             bool backwards)
+{
+    const uint32_t *from = labels + (backwards ? YARD_PADDED_SIDE : -YARD_PADDED_SIDE);
+    const uint32_t *straight = yard_padded_line(&steps->straight, between);
+    const uint32_t *left = yard_padded_line(backwards ? &steps->rising : &steps->falling, between);
+    const uint32_t *right = yard_padded_line(backwards ? &steps->falling : &steps->rising, between);
+    const uint32_t reversal = backwards ? 0 : YARD_LABEL_REVERSED;
+    const uint32_t rising_reversal = backwards == steps->is_turned ? YARD_LABEL_REVERSED : 0;
+    const uint32_t left_reversal = backwards ? rising_reversal : reversal;
+    const uint32_t right_reversal = backwards ? reversal : rising_reversal;
+    const uint32_t distance = ~(uint32_t)YARD_LABEL_WAY;
+    uint32_t best[YARD_SPAN];
+    for (int x = 0; x < YARD_SPAN; x++)
+        best[x] = yard_lesser(yard_lesser(labels[x], (from[x] & distance) + straight[x] + reversal),
+                              yard_lesser((from[x - 1] & distance) + left[x - 1] + left_reversal,
+                                          (from[x + 1] & distance) + right[x] + right_reversal));
     uint64_t changed = 0;
     for (int x = 0; x < YARD_SPAN; x++)
         changed |= (uint64_t)(best[x] != labels[x]) << x;
@@ -141,16 +161,16 @@ static uint64_t advance_line(uint32_t *labels, const uint32_t *costs, const yard
     return changed;
 }
 
-static yard_lines advance(yard_padded_tile *labels, const yard_padded_tile *costs,
-                          const yard_front *front, uint64_t stale)
+static yard_lines advance(yard_padded_tile *labels, const yard_line_steps *steps, bool backwards,
+                          uint64_t stale)
 {
-    int step = front->step;
+    const int on = backwards ? -1 : 1;
     yard_lines changed = {0, 0};
-    for (int line = step > 0 ? 1 : YARD_TILE - 1; line >= 0 && line <= YARD_TILE; line += step) {
-        if (!((stale | changed.lines) >> (line - step) & 1))
+    for (int line = backwards ? YARD_TILE - 1 : 1; line >= 0 && line <= YARD_TILE; line += on) {
+        if (!((stale | changed.lines) >> (line - on) & 1))
             continue;
-        uint64_t places =
-            advance_line(yard_padded_line(labels, line), yard_padded_line(costs, line), front);
+        const int between = steps->is_open ? 0 : line - !backwards;
+        uint64_t places = advance_line(yard_padded_line(labels, line), steps, between, backwards);
         changed.places |= places;
         changed.lines |= (uint64_t)(places != 0) << line;
     }
@@ -160,16 +180,17 @@ static yard_lines advance(yard_padded_tile *labels, const yard_padded_tile *cost
 static void turn(yard_padded_tile *to, const yard_padded_tile *from, yard_lines changed)
 {
     for (int y = 0; y < YARD_PADDED_SIDE; y += YARD_LANES)
-        for (int x = 0; (uint8_t)(changed.lines >> y) && x < YARD_PADDED_SIDE; x += YARD_LANES)
-            for (int i = 0; (uint8_t)(changed.places >> x) && i < YARD_LANES * YARD_LANES; i++)
-                yard_padded_line(to, x + i % YARD_LANES)[y + i / YARD_LANES] =
-                    yard_padded_line(from, y + i / YARD_LANES)[x + i % YARD_LANES];
+        for (int x = 0; (uint8_t)(changed.lines >> y) && x < YARD_PADDED_SIDE; x += 4)
+            for (int i = 0; changed.places >> x & 0xF && i < 4 * YARD_LANES; i++)
+                yard_padded_line(to, x + i % 4)[y + i / 4] =
+                    yard_padded_line(from, y + i / 4)[x + i % 4];
 }
 
 const yard_kernels *yard_kernels_portable(void)
 {
     static const yard_kernels kernels = {"portable", relax,          relax_narrow, relax_in_narrow,
                                          min_sum,    min_sum_narrow, find_sum,     sweep,
-                                         point,      find_led,       advance,      turn};
+                                         point,      find_led,       weigh,        advance,
+                                         turn};
     return &kernels;
 }

@@ -23,6 +23,18 @@ static inline uint32_t yard_label_of(uint32_t distance, unsigned direction)
     return distance << YARD_LABEL_SHIFT | (direction & 1) << 2 | direction >> 1;
 }
 
+/* A step from a cell index as a label, which is far if the step is not allowed. It ends in the
+ * tile.
+ */
+static inline uint32_t yard_step_label(const yard_nav_tile *tile, yard_units units, int index,
+                                       unsigned direction)
+{
+    const uint32_t costs =
+        (uint32_t)tile->cost[index] + tile->cost[index + yard_cell_index_offset(direction)];
+    const uint32_t label = yard_label_of(yard_step_units(units, direction, costs), direction);
+    return yard_nav_tile_allows(tile, index, direction) ? label : YARD_LABEL_FAR;
+}
+
 static inline unsigned yard_label_direction(uint32_t label)
 {
     return (label & 3) << 1 | (label >> 2 & 1);

@@ -15,12 +15,13 @@
 #include "maps/search/heuristic.h"
 
 typedef struct {
-    yard_cell place;     /* in the stack */
-    uint32_t number;     /* its place in `slots` */
-    uint32_t page;       /* its place in `pages`, from 1; 0 until it has a label */
-    uint32_t due;        /* its key in the queue; 0 if it is not there */
-    uint32_t min;        /* while it is due: no way to the target by its new labels is shorter */
-    uint32_t first_exit; /* a link edge that ends in it, from 1; 0 if none does */
+    yard_cell place;       /* in the stack */
+    uint32_t number;       /* its place in `slots` */
+    uint32_t page;         /* its place in `pages`, from 1; 0 until it needs one */
+    uint32_t due;          /* its key in the queue; 0 if it is not there */
+    uint32_t min;          /* while it is due: no way to the target by its new labels is shorter */
+    uint32_t first_exit;   /* a link edge that ends in it, from 1; 0 if none does */
+    uint8_t untaken_sides; /* a bit for each whose labels are still only in the neighbour's page */
     uint64_t stale_rows, stale_columns; /* lines with labels that have not been spread */
 } yard_sweeping_tile;
 
@@ -37,6 +38,16 @@ typedef struct {
     bool only_shortest; /* lower the bound to the cell's own distance */
     size_t max_visits;
 } yard_sweeping_target;
+
+enum { YARD_MAX_RINGS = 128 };
+
+/* A lower bound on the way from a cell to the target: see sweeping/estimate.c. */
+typedef struct {
+    yard_cell centre;     /* the target, on floor 0 */
+    int64_t along, aside; /* for each step along the farther axis and the nearer */
+    int32_t rings;        /* negative until it is set for the target */
+    uint32_t surcharges[YARD_MAX_RINGS + 1]; /* by ring, up to `rings` */
+} yard_sweeping_estimates;
 
 typedef struct {
     uint32_t next_exit; /* another edge that ends in the same tile, from 1; 0 after the last */
@@ -55,6 +66,9 @@ typedef struct {
     YARD_ARRAY(uint32_t) slots;
     YARD_ARRAY(yard_padded_tile) pages;
     yard_heap queue;
+    yard_cell first_source;
+    uint32_t highest_entry; /* of the labels that tiles have been given */
+    yard_sweeping_estimates rest;
     YARD_ARRAY(yard_sweeping_link) links; /* for each link edge; empty unless they are taken */
     yard_heuristic from_target;           /* by way of those */
     bool has_skipped_link;                /* the way through one was too expensive for a label */

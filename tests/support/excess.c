@@ -148,14 +148,16 @@ static void measure_matrix(const trial *work, yard_absolute_cell from, bool is_s
     free(costs);
 }
 
-static void measure_trip(const trial *work, yard_absolute_cell from, bool is_sample)
+static yard_path_query query_from(const trial *work, yard_absolute_cell from)
 {
-    size_t cell = grid_index(&work->shape, from);
-    if (work->shortest[cell] == INT64_MAX)
-        return;
-    yard_path_query query = {from, .goal.to = work->goals[0], .output = YARD_OUTPUT_CELLS,
+    return (yard_path_query){from, .goal.to = work->goals[0], .output = YARD_OUTPUT_CELLS,
                              .goal.cells = work->goal_count > 1 ? work->goals : NULL,
                              .goal.count = work->goal_count > 1 ? work->goal_count : 0};
+}
+
+/* Not a number if the path is illegal. */
+static double walked_cost(const trial *work, yard_path_query query)
+{
     yard_path path = rig_path(work->engine, query);
     double cost =
         work->shortest[grid_index(&work->shape, path.points[path.point_count - 1])] ? NAN : 0;
@@ -163,7 +165,16 @@ static void measure_trip(const trial *work, yard_absolute_cell from, bool is_sam
         int64_t fixed = leg_cost(work->nav, path.points[i - 1], path.points[i]);
         cost += fixed ? yard_fixed_to_real((yard_fixed_cost){fixed}) : NAN;
     }
-    record(work, ANSWER_PATH, cell, cost, is_sample);
+    return cost;
+}
+
+static void measure_trip(const trial *work, yard_absolute_cell from, bool is_sample)
+{
+    size_t cell = grid_index(&work->shape, from);
+    if (work->shortest[cell] == INT64_MAX)
+        return;
+    yard_path_query query = query_from(work, from);
+    record(work, ANSWER_PATH, cell, walked_cost(work, query), is_sample);
     /* With a margin, these two are the cost of that path without the margin's charge. */
     if (yard_nav_has_wall_margin(work->nav))
         return;
@@ -277,26 +288,61 @@ static void probe_long_trips(const trial *work, int count, rng *random)
     measure_trip(work, worst_start, false);
 }
 
-void excess_measure(rig *engine, size_t goal_count, int trips, rng *random,
-                    excess found[ANSWER_KINDS])
+static trial begin_trial(rig *engine, size_t goal_count, rng *random)
 {
-    static const int32_t reaches[] = {12, 160, YARD_MAX_SIDE};
     const yard_nav_grid *nav = engine->nav->grid;
-    trial work = {engine, nav, {.bounds = nav->bounds}, .goal_count = goal_count, .found = found};
+    trial work = {engine, nav, {.bounds = nav->bounds}, .goal_count = goal_count};
     work.goals = must_allocate(goal_count, sizeof *work.goals);
     work.shortest = must_allocate(grid_area(&work.shape), sizeof *work.shortest);
     for (size_t i = 0; i < goal_count; i++)
         work.goals[i] = draw_goal(nav, random);
     find_shortest(&work);
+    return work;
+}
+
+static void end_trial(trial *work)
+{
+    free(work->shortest);
+    free(work->goals);
+}
+
+static yard_absolute_cell draw_start(const trial *work, int trip, rng *random)
+{
+    static const int32_t reaches[] = {12, 160, YARD_MAX_SIDE};
+    yard_rect around =
+        yard_rect_grown(yard_rect_of(yard_coordinates(work->goals[0])), reaches[trip % 3]);
+    return rng_cell(random, yard_rect_overlap(around, work->nav->bounds));
+}
+
+void excess_measure(rig *engine, size_t goal_count, int trips, rng *random,
+                    excess found[ANSWER_KINDS])
+{
+    trial work = begin_trial(engine, goal_count, random);
+    work.found = found;
     measure_field(&work, ANSWER_FIELD_COST);
     measure_field(&work, ANSWER_FIELD_WALK);
-    for (int trip = 0; trip < trips; trip++) {
-        yard_rect around =
-            yard_rect_grown(yard_rect_of(yard_coordinates(work.goals[0])), reaches[trip % 3]);
-        measure_trip(&work, rng_cell(random, yard_rect_overlap(around, nav->bounds)), true);
-    }
-    if (goal_count == 1 && !yard_nav_has_wall_margin(nav))
+    for (int trip = 0; trip < trips; trip++)
+        measure_trip(&work, draw_start(&work, trip, random), true);
+    if (goal_count == 1 && !yard_nav_has_wall_margin(work.nav))
         probe_long_trips(&work, 4 * trips, random);
-    free(work.shortest);
-    free(work.goals);
+    end_trial(&work);
+}
+
+void excess_check_exact(rig *engine, size_t goal_count, int trips, rng *random)
+{
+    const double promised_error = 2e-6;
+    trial work = begin_trial(engine, goal_count, random);
+    for (int trip = 0; trip < trips; trip++) {
+        yard_path_query query = query_from(&work, draw_start(&work, trip, random));
+        query.mode = YARD_MODE_EXACT;
+        const int64_t fixed = work.shortest[grid_index(&work.shape, query.from)];
+        if (fixed == INT64_MAX)
+            continue;
+        const double min = yard_fixed_to_real((yard_fixed_cost){fixed});
+        const double cost = walked_cost(&work, query);
+        if (!(fabs(cost - min) <= min * promised_error))
+            die("`exact` from [%d, %d]: %f, where the shortest is %f", query.from.x, query.from.y,
+                cost, min);
+    }
+    end_trial(&work);
 }

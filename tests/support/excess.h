@@ -34,3 +34,6 @@ double excess_p99(const excess *found); /* rounded up to a bin's end */
  * `worst`. Dies if an answer is illegal, or cheaper than the truth. */
 void excess_measure(rig *engine, size_t goal_count, int trips, rng *random,
                     excess found[ANSWER_KINDS]);
+
+/* Draws goals and trips likewise, and dies unless each `exact` path is as short as the truth. */
+void excess_check_exact(rig *engine, size_t goal_count, int trips, rng *random);

@@ -68,8 +68,7 @@ bool yard_sweeping_pass_links(yard_sweeping *sweeping, uint32_t first_exit, yard
         sweeping->links.items[i - 1].distance = distance;
         uint32_t due =
             sweeping->target.bound
-                ? yard_sweeping_estimate(sweeping, distance << YARD_LABEL_SHIFT, edge->from,
-                                         yard_sweeping_least_by_links(sweeping, edge->from, 0))
+                ? yard_sweeping_estimate(sweeping, distance << YARD_LABEL_SHIFT, edge->from)
                 : distance;
         if (!yard_sweeping_add_biased(sweeping, edge->from, distance, due))
             return false;

@@ -85,5 +85,6 @@ int main(void)
         cmocka_unit_test(each_cell_of_a_yard_is_as_likely),
         cmocka_unit_test(each_cell_of_a_comb_is_as_likely),
     };
+    narrow_for_thread_sanitizer();
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
