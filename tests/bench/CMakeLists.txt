@@ -1,6 +1,6 @@
 pkg_check_modules(TCOD REQUIRED IMPORTED_TARGET libtcod)
 
-add_executable(pathyard-bench army.c bench.c fields.c floors.c goals.c jobs.c main.c paths.c service.c tcod.c
+add_executable(pathyard-bench army.c bench.c fields.c floors.c goals.c jobs.c kinds.c main.c paths.c service.c tcod.c
   contrast.c coordinates.c costs.c crowds.c layers.c links.c diff.c discs.c march.c march_scale.c routes.c scale.c tactics.c
   estate.c guards.c jams.c match.c floor_fields.c smooth.c trips.c walkers.c worlds.c)
 target_compile_definitions(pathyard-bench PRIVATE PATHYARD_PROGRAM="$<TARGET_FILE:pathyard>")

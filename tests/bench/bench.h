@@ -8,6 +8,7 @@
 #include "workers/engine/engine.h"
 
 /* Each takes a folder of Moving AI files, or one map's .scen file. */
+void bench_kinds(const char *path);
 void bench_paths(const char *path);
 void bench_excess(const char *path);
 void bench_edits(const char *path);

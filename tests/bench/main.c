@@ -7,6 +7,7 @@ static const struct {
     const char *name, *usage;
     void (*run)(const char *path);
 } benchmarks[] = {
+    {"kinds", "SCEN      what each kind of job costs", bench_kinds},
     {"paths", "FOLDER    speed beside textbook A* and libtcod", bench_paths},
     {"excess", "FOLDER   length of fast paths, on mirrored and shifted maps too", bench_excess},
     {"field-excess", "FOLDER   length of the ways that fields lead", bench_field_excess},
