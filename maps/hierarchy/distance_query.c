@@ -56,12 +56,28 @@ static uint64_t long_trip(const yard_nav_grid *nav, yard_cell cell)
 }
 
 /* Portals' detours are bounded only for trips that cross a whole tile and cost enough. */
-static bool is_short(const yard_nav_grid *nav, yard_cell from, yard_cell to, uint32_t distance)
+static bool is_always_short(const yard_nav_grid *nav, yard_cell from, yard_cell to)
 {
     const yard_cell level = yard_cell_on_floor(nav->floors, to, yard_floor_of(nav->floors, from));
     return yard_has_four_moves(nav) ||
-           yard_rect_holds(yard_rect_grown(yard_rect_of(level), ALWAYS_SHORT - 1), from) ||
-           distance == YARD_FAR || distance < long_trip(nav, from) || distance < long_trip(nav, to);
+           yard_rect_holds(yard_rect_grown(yard_rect_of(level), ALWAYS_SHORT - 1), from);
+}
+
+static bool is_short(const yard_nav_grid *nav, yard_cell from, yard_cell to, uint32_t distance)
+{
+    return is_always_short(nav, from, to) || distance == YARD_FAR ||
+           distance < long_trip(nav, from) || distance < long_trip(nav, to);
+}
+
+bool yard_walk_always_needs_search(const yard_nav_grid *nav, yard_cell from, yard_cell to)
+{
+    if (!yard_is_near(nav, from, yard_rect_of(to)) || !is_always_short(nav, from, to))
+        return false;
+    /* Half of each end's cost is in every walk. */
+    const uint32_t above_cheapest =
+        yard_nav_cost(nav, from) + yard_nav_cost(nav, to) - 2U * nav->component_tree->cheapest;
+    return above_cheapest * YARD_STRAIGHT_UNITS / 2 >
+           yard_floor_distance(nav, from, yard_rect_of(to)) / CLOSE_ENOUGH;
 }
 
 bool yard_walk_needs_search(const yard_nav_grid *nav, yard_cell from, yard_cell to,

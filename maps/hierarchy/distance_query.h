@@ -62,6 +62,9 @@ static inline yard_block yard_near_block(const yard_nav_grid *nav, yard_cell fro
 bool yard_walk_needs_search(const yard_nav_grid *nav, yard_cell from, yard_cell to,
                             uint32_t distance);
 
+/* Whether it is, whatever the tables give. False if in doubt. */
+bool yard_walk_always_needs_search(const yard_nav_grid *nav, yard_cell from, yard_cell to);
+
 /* Measures walks from one endpoint. The tables do not know the ways inside its own tile, and may
  * overrate those to near cells, so these are found in `sweeping` when they are needed. */
 typedef struct {

@@ -42,14 +42,25 @@ void yard_plan_clear(yard_plan *plan)
 bool yard_plan_meet(yard_plan *plan, const yard_hierarchy *hierarchy, yard_cell from, yard_cell to,
                     yard_stop stop)
 {
+    plan->start.cell = from;
+    yard_distance_query query = {
+        .hierarchy = hierarchy, .sweeping = &plan->sweeping, .from = &plan->start, .stop = stop};
+    const bool searches_first = yard_walk_always_needs_search(hierarchy->grid, from, to);
+    uint32_t distance =
+        searches_first ? yard_distance_query_refine(&query, to, YARD_FAR) : YARD_FAR;
+    /* The tables cannot beat a search that its block did not limit, but by their own links. */
+    if (distance != YARD_FAR && !plan->sweeping.has_met_edge &&
+        hierarchy->links.included_count == 0) {
+        plan->meeting.distance = distance;
+        plan->follows_sweeping = true;
+        return true;
+    }
     if (!yard_upward_start(&plan->start.upward, hierarchy, from) ||
         !yard_upward_start(&plan->end_upward, hierarchy, to))
         return false;
     plan->meeting = yard_upward_meet(&plan->start.upward, &plan->end_upward, hierarchy->kernels);
-    plan->start.cell = from;
-    yard_distance_query query = {
-        .hierarchy = hierarchy, .sweeping = &plan->sweeping, .from = &plan->start, .stop = stop};
-    uint32_t distance = yard_distance_query_refine(&query, to, plan->meeting.distance);
+    distance = searches_first ? yard_lesser(distance, plan->meeting.distance)
+                              : yard_distance_query_refine(&query, to, plan->meeting.distance);
     plan->follows_sweeping = distance < plan->meeting.distance;
     plan->meeting.distance = distance;
     return !query.has_failed;

@@ -18,7 +18,7 @@ typedef struct {
     yard_endpoint start;
     yard_upward_search end_upward;
     yard_meeting meeting;
-    bool follows_sweeping; /* `sweeping` has a shorter walk, from the end to the start */
+    bool follows_sweeping; /* `sweeping` has the walk, from the end to the start */
 
     yard_sweeping sweeping;
     yard_run_path spare; /* scratch for walking it */
@@ -33,7 +33,7 @@ void yard_plan_clear(yard_plan *plan);
 bool yard_plan_make(yard_plan *plan, const yard_hierarchy *hierarchy, yard_link_graph *graph,
                     yard_cell from, const yard_cell_set *goals, yard_stop stop);
 
-/* Plans one walk: sets the two upward searches, their meeting with the walk's distance, and
- * `follows_sweeping`. False if it was stopped or memory ran out. */
+/* Plans one walk: sets the meeting's distance and `follows_sweeping` and, unless that is so, the
+ * two upward searches and the rest of their meeting. False if it was stopped or memory ran out. */
 bool yard_plan_meet(yard_plan *plan, const yard_hierarchy *hierarchy, yard_cell from, yard_cell to,
                     yard_stop stop);

@@ -71,7 +71,8 @@ typedef struct {
     yard_sweeping_estimates rest;
     YARD_ARRAY(yard_sweeping_link) links; /* for each link edge; empty unless they are taken */
     yard_heuristic from_target;           /* by way of those */
-    bool has_skipped_link;                /* the way through one was too expensive for a label */
+    bool has_met_edge;     /* it visited a tile beside one of the world that the block leaves out */
+    bool has_skipped_link; /* the way through one was too expensive for a label */
 } yard_sweeping;
 
 void yard_sweeping_clear(yard_sweeping *sweeping);

@@ -84,8 +84,12 @@ static inline bool pass_border(yard_sweeping *sweeping, const yard_sweeping_tile
                                yard_side side)
 {
     const yard_cell to = beside(from->place, side);
-    if (yard_sweeping_number(sweeping, to) == YARD_OUTSIDE_SWEEP)
+    if (yard_sweeping_number(sweeping, to) == YARD_OUTSIDE_SWEEP) {
+        const yard_nav_grid *nav = sweeping->nav;
+        sweeping->has_met_edge |=
+            yard_rect_holds(nav->columns, beside(yard_nav_column_of(nav, from->place), side));
         return true;
+    }
     yard_sweeping_tile *neighbour = yard_sweeping_touch(sweeping, to);
     if (!neighbour)
         return false;

@@ -51,7 +51,7 @@ bool yard_sweeping_begin(yard_sweeping *sweeping, const yard_nav_grid *nav,
     sweeping->target = (yard_sweeping_target){0};
     sweeping->tiles.count = sweeping->pages.count = 0;
     sweeping->queue.count = sweeping->links.count = 0;
-    sweeping->has_skipped_link = false;
+    sweeping->has_met_edge = sweeping->has_skipped_link = false;
     sweeping->highest_entry = 0;
     sweeping->rest.rings = -1;
     const size_t columns = yard_rect_area(sweeping->block);
