@@ -321,25 +321,28 @@ AVX2 static INLINED yard_lines advance_lines(yard_padded_tile *labels, const yar
                                              uint64_t stale, bool backwards, bool is_turned)
 {
     const ptrdiff_t stride = steps->is_open ? 0 : YARD_PADDED_SIDE;
-    const uint64_t origins = (uint64_t)UINT32_MAX << backwards; /* the last line has no next */
+    const ptrdiff_t on = backwards ? -1 : 1;
+    const uint64_t last = UINT64_C(1) << (backwards ? 0 : YARD_TILE); /* it has no next */
     yard_lines changed = {0, 0};
-    while (stale & origins) {
-        int line = backwards ? 63 - __builtin_clzll(stale & origins) : __builtin_ctzll(stale);
+    for (stale &= ~last; stale;) {
+        const int first = backwards ? 63 - __builtin_clzll(stale) : __builtin_ctzll(stale);
+        uint32_t *line = yard_padded_line(labels, first);
+        ptrdiff_t between = (first - backwards) * stride;
         __m256i from[LINE_VECTORS];
 #pragma GCC unroll 5
         for (int i = 0; i < LINE_VECTORS; i++)
-            from[i] = as_origin(load(yard_padded_line(labels, line) + i * YARD_LANES), backwards);
+            from[i] = as_origin(load(line + i * YARD_LANES), backwards);
+        uint64_t bit = UINT64_C(1) << first;
+        uint64_t places;
         do {
-            stale &= ~(UINT64_C(1) << line);
-            line += backwards ? -1 : 1;
-            const uint64_t places =
-                advance_line(yard_padded_line(labels, line), from, steps,
-                             (line - !backwards) * stride, backwards, is_turned);
-            const uint64_t bit = (uint64_t)(places != 0) << line;
+            line += on * YARD_PADDED_SIDE;
+            bit = backwards ? bit >> 1 : bit << 1;
+            places = advance_line(line, from, steps, between, backwards, is_turned);
+            between += on * stride;
             changed.places |= places;
-            changed.lines |= bit;
-            stale |= bit;
-        } while ((stale & origins) >> line & 1);
+            changed.lines |= places ? bit : 0;
+        } while ((places | (stale & bit)) && bit != last);
+        stale &= backwards ? bit - 1 : -bit;
     }
     changed.places = in_line_order(changed.places);
     return changed;

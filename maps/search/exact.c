@@ -136,6 +136,16 @@ static bool can_sweep(const yard_exact_input *input, const yard_search_request *
     return rounded <= MAX_ROUNDED_EDGES;
 }
 
+/* A* expands a cell for each step at least. */
+static bool may_be_short(const yard_exact_input *input, const yard_search_request *request)
+{
+    const yard_floors floors = input->grid->floors;
+    return takes_links(input, request) ||
+           yard_rect_holds(yard_rect_grown(yard_rect_from_above(floors, request->goals->box),
+                                           SHORT_TRY_EXPANSIONS),
+                           yard_cell_on_floor(floors, request->from, 0));
+}
+
 /* These two leave the path, from its end, in search->spare. */
 
 static yard_status jump(yard_exact_search *search, const yard_exact_input *input,
@@ -182,7 +192,7 @@ yard_status yard_exact_find(yard_exact_search *search, const yard_exact_input *i
     yard_status status =
         jumps ? make_draft(search, input, request, jump(search, input, request)) : YARD_GAVE_UP;
     const bool sweeps = status == YARD_GAVE_UP && !only_steps && can_sweep(input, request);
-    if (sweeps && !jumps) {
+    if (sweeps && !jumps && may_be_short(input, request)) {
         yard_search_request short_try = *request;
         short_try.max_expansions = SHORT_TRY_EXPANSIONS;
         status = make_draft(search, input, request, step(search, input, &short_try));
