@@ -24,6 +24,7 @@ void yard_settler_begin(yard_settler *settler, const yard_kernels *kernels, yard
         bar_margins(&settler->steps[is_turned].falling);
         bar_margins(&settler->steps[is_turned].rising);
     }
+    make_far(settler->turned.cells, YARD_LANES);
     make_far(yard_padded_line(&settler->turned, YARD_SPAN),
              (YARD_PADDED_SIDE - YARD_SPAN) * YARD_PADDED_SIDE);
 }
