@@ -80,6 +80,7 @@ typedef struct yard_partition {
     /* Until then large replies go through a script, as Redis refused a transaction. */
     _Atomic uint64_t next_transaction_ms;
     unsigned large_replies_taken; /* by the reply sender */
+    uint64_t replied_ms;          /* when it last sent an urgent job's reply */
     yard_aof aof;                 /* the syncer's, as is the next */
     uint64_t next_sync_ms;
     yard_counters counters;

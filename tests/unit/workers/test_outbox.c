@@ -1,4 +1,4 @@
-/* Which held jobs a heartbeat stops. */
+/* Which held jobs a heartbeat stops, and when the reply sender is woken. */
 #include <stdlib.h>
 
 #include "tests/support/unit.h"
@@ -43,10 +43,54 @@ static void spares_a_job_that_was_taken_back_during_a_heartbeat(void **state)
     yard_outbox_destroy(&outbox);
 }
 
+static void count_wake(void *wakes, yard_sender sender)
+{
+    *(int *)wakes += sender == YARD_BY_REPLY_SENDER;
+}
+
+static void a_sender_waits_once_for_a_quarter_of_many_jobs(void **state)
+{
+    (void)state;
+    enum { MANY = 64 };
+    int wakes = 0;
+    yard_outbox outbox;
+    yard_outbox_init(&outbox, YARD_BY_REPLY_SENDER,
+                     (yard_outbox_hooks){.posted = count_wake, .context = &wakes});
+    yard_claimed_job *jobs[MANY];
+    yard_claimed_job_list list;
+    for (size_t i = 0; i < MANY - 1; i++)
+        jobs[i] = hold(&outbox, &list, i);
+    yard_outbox_post_job(jobs[0]);
+    assert_false(yard_outbox_await_batch(&outbox));
+    jobs[MANY - 1] = hold(&outbox, &list, MANY);
+    assert_true(yard_outbox_await_batch(&outbox));
+    assert_false(yard_outbox_await_batch(&outbox));
+    for (size_t i = 1; i < MANY / 4; i++) {
+        assert_int_equal(wakes, 1);
+        yard_outbox_post_job(jobs[i]);
+    }
+    assert_int_equal(wakes, 2);
+
+    yard_reply_batch batch;
+    yard_reply_batch_init(&batch);
+    yard_outbox_collect(&outbox, YARD_BY_REPLY_SENDER, &batch);
+    yard_outbox_post_job(jobs[MANY / 4]);
+    assert_true(yard_outbox_await_batch(&outbox));
+    assert_true(yard_outbox_post_edit(&outbox, 0,
+                                      (yard_outcome){.client = "", .reply = yard_bytes_of("{}")}));
+    assert_int_equal(wakes, 4);
+
+    for (size_t i = MANY / 4 + 1; i < MANY; i++)
+        yard_outbox_post_job(jobs[i]);
+    yard_outbox_discard(&outbox, &batch);
+    yard_outbox_destroy(&outbox);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(spares_a_job_that_was_taken_back_during_a_heartbeat),
+        cmocka_unit_test(a_sender_waits_once_for_a_quarter_of_many_jobs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "maps/base/clock.h"
 
@@ -90,8 +91,9 @@ void yard_outbox_post_job(yard_claimed_job *claimed)
     pthread_mutex_lock(&outbox->lock);
     bool is_first = yard_reply_batch_is_empty(&outbox->ready[YARD_BY_REPLY_SENDER]);
     TAILQ_INSERT_TAIL(&outbox->ready[YARD_BY_REPLY_SENDER].jobs[claimed->queue], claimed, turn);
+    bool is_enough = ++outbox->ready_jobs == outbox->awaited_jobs;
     pthread_mutex_unlock(&outbox->lock);
-    if (is_first && outbox->hooks.posted)
+    if ((is_first || is_enough) && outbox->hooks.posted)
         outbox->hooks.posted(outbox->hooks.context, YARD_BY_REPLY_SENDER);
 }
 
@@ -107,12 +109,28 @@ bool yard_outbox_post_edit(yard_outbox *outbox, uint64_t generation, yard_outcom
     reply->outcome.reply.at =
         memcpy(reply->bytes + client_size, outcome.reply.at, outcome.reply.size);
     pthread_mutex_lock(&outbox->lock);
-    bool is_first = yard_reply_batch_is_empty(&outbox->ready[outbox->edit_sender]);
+    bool is_first = STAILQ_EMPTY(&outbox->ready[outbox->edit_sender].edits);
     STAILQ_INSERT_TAIL(&outbox->ready[outbox->edit_sender].edits, reply, turn);
     pthread_mutex_unlock(&outbox->lock);
     if (is_first && outbox->hooks.posted)
         outbox->hooks.posted(outbox->hooks.context, outbox->edit_sender);
     return true;
+}
+
+bool yard_outbox_await_batch(yard_outbox *outbox)
+{
+    /* Waiting for all would stall a client that sends a job for each reply. */
+    enum { MANY_JOBS = 64, HELD_PER_AWAITED = 4 };
+    pthread_mutex_lock(&outbox->lock);
+    const size_t held = outbox->held_count[YARD_URGENT];
+    const size_t enough = MIN(held / HELD_PER_AWAITED, (size_t)MANY_JOBS);
+    const bool waits = outbox->awaited_jobs == 0 && held >= MANY_JOBS && outbox->ready_jobs > 0 &&
+                       outbox->ready_jobs < enough &&
+                       STAILQ_EMPTY(&outbox->ready[YARD_BY_REPLY_SENDER].edits);
+    if (waits)
+        outbox->awaited_jobs = enough;
+    pthread_mutex_unlock(&outbox->lock);
+    return waits;
 }
 
 void yard_outbox_collect(yard_outbox *outbox, yard_sender sender, yard_reply_batch *batch)
@@ -122,6 +140,8 @@ void yard_outbox_collect(yard_outbox *outbox, yard_sender sender, yard_reply_bat
     for (int queue = 0; queue < YARD_QUEUES; queue++)
         TAILQ_CONCAT(&batch->jobs[queue], &ready->jobs[queue], turn);
     STAILQ_CONCAT(&batch->edits, &ready->edits);
+    if (sender == YARD_BY_REPLY_SENDER)
+        outbox->ready_jobs = outbox->awaited_jobs = 0;
     pthread_mutex_unlock(&outbox->lock);
 }
 

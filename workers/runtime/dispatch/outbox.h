@@ -27,7 +27,7 @@ typedef enum { YARD_BY_REPLY_SENDER, YARD_BY_SYNCER, YARD_SENDERS } yard_sender;
 
 /* Each may be NULL. They are called without the outbox's lock. */
 typedef struct {
-    void (*posted)(void *context, yard_sender sender); /* its batch is no longer empty */
+    void (*posted)(void *context, yard_sender sender); /* see yard_outbox_await_batch */
     void (*released)(void *context, yard_queue queue);
     void *context;
 } yard_outbox_hooks;
@@ -37,6 +37,8 @@ typedef struct yard_outbox {
     pthread_mutex_t lock;
     pthread_cond_t released;
     yard_reply_batch ready[YARD_SENDERS];
+    size_t ready_jobs;
+    size_t awaited_jobs; /* 0 unless the reply sender is waiting for that many */
     yard_sender edit_sender;
     LIST_HEAD(, yard_claimed_job) held;
     size_t held_count[YARD_QUEUES];
@@ -59,6 +61,12 @@ void yard_outbox_post_job(yard_claimed_job *claimed);
 
 /* Copies the reply. False if memory ran out. */
 bool yard_outbox_post_edit(yard_outbox *outbox, uint64_t generation, yard_outcome outcome);
+
+/* `posted` is called when a sender's batch is no longer empty. While many urgent jobs are held and
+ * few replies are ready, this returns true, once between collections. `posted` is then also called
+ * when enough are ready, or one to an edit. They may never come, so the reply
+ * sender must limit its wait. */
+bool yard_outbox_await_batch(yard_outbox *outbox);
 
 /* Appends all that is ready to `batch`. */
 void yard_outbox_collect(yard_outbox *outbox, yard_sender sender, yard_reply_batch *batch);

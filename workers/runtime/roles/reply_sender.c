@@ -14,6 +14,7 @@
 
 enum {
     IDLE_ROUND_MS = 1000,
+    LINGER_MS = 1,
     EDITS_TURN_MS = 20, /* in a flood of edits, jobs' replies go this often */
     EVICTION_INTERVAL_MS = 1000,
     /* Other workers send too, so one takes only a part of what is left before it counts again. */
@@ -263,8 +264,11 @@ static bool send_all_small(yard_role *role, yard_reply_batch *batch)
 /* Sending twice does no harm, so whatever was not confirmed is kept for the next round. */
 static bool send_some(yard_role *role, yard_reply_batch *batch)
 {
+    bool has_urgent = !TAILQ_EMPTY(&batch->jobs[YARD_URGENT]);
     if (!yard_role_connect(role) || !send_all_small(role, batch) || !send_one_large(role, batch))
         return false;
+    if (has_urgent)
+        role->partition->replied_ms = yard_clock_ms();
     return yard_clock_ms() < role->partition->next_eviction_ms || evict(role);
 }
 
@@ -289,8 +293,22 @@ bool yard_run_sender(yard_role *role, yard_sender sender,
     return !is_over;
 }
 
+/* A call to Redis costs as much as several small jobs. So when replies follow each other closely
+ * and many more are coming, they wait a moment to go together. */
+static bool should_linger(const yard_role *role)
+{
+    yard_partition *partition = role->partition;
+    return partition->phase == YARD_SERVING && yard_reply_batch_is_empty(role->state) &&
+           yard_clock_ms() <= partition->replied_ms + LINGER_MS &&
+           yard_outbox_await_batch(&partition->outbox);
+}
+
 static bool run_round(yard_role *role)
 {
+    if (should_linger(role)) {
+        yard_role_rest(role, LINGER_MS);
+        return true;
+    }
     return yard_run_sender(role, YARD_BY_REPLY_SENDER, send_some);
 }
 
