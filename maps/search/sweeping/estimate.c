@@ -4,7 +4,11 @@
  * that is much more than the distance at the world's cheapest cost. */
 #include "maps/search/sweeping/internal.h"
 
-enum { NO_COST = INT16_MAX };
+enum {
+    NO_COST = INT16_MAX,
+    /* No label is further, and an estimate stays below the bound of a sweep that has none. */
+    MAX_SURCHARGE = YARD_LABEL_FAR >> YARD_LABEL_SHIFT,
+};
 
 /* Lowers `least` by some cells of one tile, which are in a row or a column. */
 static int32_t cheapest_in(const yard_nav_tile *tile, yard_rect cells, int32_t least)
@@ -83,8 +87,9 @@ void yard_sweeping_aim(yard_sweeping *sweeping)
         const int32_t outer = cheapest_in_ring(nav, rest->centre, rest->rings + 1);
         if (outer == NO_COST)
             break;
+        const uint32_t added = (uint32_t)(inner + outer - 2 * cheapest) * straight / 2;
         rest->surcharges[rest->rings + 1] =
-            rest->surcharges[rest->rings] + (uint32_t)(inner + outer - 2 * cheapest) * straight / 2;
+            yard_lesser(rest->surcharges[rest->rings] + added, MAX_SURCHARGE);
         inner = outer;
     }
 }

@@ -160,12 +160,34 @@ static void exact_paths_over_floors_are_shortest(NO_STATE)
     }
 }
 
+/* The estimates of a sweep along it must not overflow its bound before it gives up. */
+static void an_exact_path_may_be_too_expensive_to_sweep(NO_STATE)
+{
+    enum { LENGTH = 8000, MIRE = 200, GROUND_COST = 200 };
+    grid map = grid_create((yard_rect){0, 0, LENGTH, 2}, 1);
+    grid_fill(&map, (yard_rect){0, 0, MIRE, 2}, 2);
+    yard_snapshot *world = grid_to_snapshot(&map);
+    const uint16_t costs[YARD_TERRAINS] = {0, GROUND_COST, YARD_MAX_COST};
+    yard_feature profile = yard_default_profile;
+    profile.costs = costs;
+    edit_world(&world, &(yard_change){.action = YARD_PLACE, .feature = &profile}, 1);
+    rig engine = rig_create((yard_cache_options){.budget_bytes = RIG_BUDGET_BYTES});
+    rig_show_for(&engine, world, YARD_MODE_EXACT);
+    const yard_path path = rig_path(
+        &engine, (yard_path_query){{0, 0}, .goal.to = {LENGTH - 1, 0}, .mode = YARD_MODE_EXACT});
+    assert_true(path.cost == (MIRE - 0.5) * YARD_MAX_COST + (LENGTH - MIRE - 0.5) * GROUND_COST);
+    rig_destroy(&engine);
+    yard_snapshot_release(world);
+    grid_destroy(&map);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(labels_are_those_of_plain_dijkstra),
         cmocka_unit_test(exact_paths_are_shortest),
         cmocka_unit_test(exact_paths_over_floors_are_shortest),
+        cmocka_unit_test(an_exact_path_may_be_too_expensive_to_sweep),
     };
     narrow_for_thread_sanitizer();
     return cmocka_run_group_tests(tests, NULL, NULL);
