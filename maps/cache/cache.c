@@ -233,7 +233,8 @@ static yard_status build(yard_cache *cache, yard_cached_nav *fresh, yard_snapsho
         yard_lru_pin(&cache->lru, &base->item);
     yard_nav_spec parent = spec;
     if (status == YARD_OK && !is_resumed && find_parent_spec(snapshot, &parent)) {
-        /* A long fast path reads no jump table, which would be a third of the work of restoring. */
+        /* A long fast path seldom reads the jump table, which would be a third of the work of
+         * restoring. */
         if (parent.depth == YARD_NAV_JUMPS && yard_remnant_of(fresh))
             parent.depth = YARD_NAV_GRID_ONLY;
         status = acquire(cache, snapshot, parent, &fresh->item.parent);

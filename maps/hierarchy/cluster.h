@@ -16,6 +16,8 @@ typedef struct yard_cluster {
     uint32_t stride;        /* whole lanes; the padding is YARD_FAR */
     uint32_t strides_below; /* the most that the strides add up to, from here down to a leaf */
     uint32_t leaf_strides;  /* of all the leaves below, added up */
+    /* The square of the number of walls' corners in each leaf below, added up; it saturates. */
+    uint16_t clutter;
     /* Repairing only raises these two, so they vary with the cache's history: no result may. */
     uint32_t longest;        /* no distance in the table is greater, but for YARD_FAR */
     uint64_t longest_upward; /* no shortest way from a portal below to one here is longer */
@@ -28,6 +30,7 @@ typedef struct yard_cluster {
 static inline void yard_cluster_count_part(yard_cluster *cluster, const yard_cluster *part)
 {
     cluster->leaf_strides += part->leaf_strides;
+    cluster->clutter = (uint16_t)yard_min(cluster->clutter + part->clutter, UINT16_MAX);
     if (part->strides_below > cluster->strides_below)
         cluster->strides_below = part->strides_below;
     if (part->longest_upward > cluster->longest_upward)

@@ -282,6 +282,23 @@ bool yard_leaf_is_made_of(const yard_leaf *leaf, const yard_leaf_source *source)
             memcmp(leaf->ramps.items, ramps.items, ramps.count * sizeof *ramps.items) == 0);
 }
 
+/* Four cells meet at a corner or a fence's end if steps join some of them along each axis, but not
+ * all. */
+static uint16_t clutter_of(const yard_nav_tile *tile)
+{
+    int32_t corners = 0;
+    for (int y = 0; y < YARD_TILE; y++) {
+        const uint8_t *moves = &tile->moves[yard_cell_index(0, y)];
+        for (int x = 0; x < YARD_TILE; x++) {
+            const int across =
+                (moves[x] >> YARD_EAST & 1) + (moves[x + YARD_SPAN] >> YARD_EAST & 1);
+            const int down = (moves[x] >> YARD_SOUTH & 1) + (moves[x + 1] >> YARD_SOUTH & 1);
+            corners += (across > 0) & (down > 0) & (across + down < 4);
+        }
+    }
+    return (uint16_t)yard_min(corners * corners, UINT16_MAX);
+}
+
 const yard_leaf *yard_leaf_derive(yard_interner *interner, const yard_kernels *kernels,
                                   yard_leaf_scratch *scratch, const yard_leaf_source *source)
 {
@@ -310,6 +327,7 @@ const yard_leaf *yard_leaf_derive(yard_interner *interner, const yard_kernels *k
     memcpy(leaf->positions, source->positions, sizeof leaf->positions);
     cluster->stride = cluster->strides_below = cluster->leaf_strides =
         (uint32_t)yard_whole_lanes(list.count);
+    cluster->clutter = clutter_of(tile);
     const leaf_table *table = table_for(interner, kernels, scratch, leaf, &list);
     if (!table) {
         free(leaf);

@@ -177,8 +177,8 @@ static yard_status make_draft(yard_exact_search *search, const yard_exact_input 
     yard_run_path_clear(&search->draft);
     yard_run_path_add_reversed(&search->draft, &search->spare);
     /* Of the shortest paths, prefer one with few turns. */
-    return yard_straighten(input->grid, request->from, &search->draft, &search->spare,
-                           request->stop)
+    return yard_straighten_shortest(input->grid, request->from, &search->draft, &search->spare,
+                                    request->stop)
                ? YARD_OK
                : yard_failure(request->stop);
 }

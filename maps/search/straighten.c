@@ -27,6 +27,7 @@ typedef struct {
     ground on;          /* for the end of the finished path */
     size_t first_level; /* in that, a run from which on none takes a ramp */
     const yard_compass *compass;
+    bool is_shortest;   /* so that no bend can slide */
     size_t first_loose; /* in the finished path, the run after the last that must stay */
     yard_run_path *done;
     yard_run_path *waiting; /* the next run is the last */
@@ -176,13 +177,12 @@ static int32_t growth_of(const yard_compass *compass, unsigned middle)
 }
 
 /* Tries a new middle run between the last two, on the bearing that their turn calls for. Two runs
- * that double back just cancel, and a turn of one place has no bearing between. */
-static bool cut_corner(puller *work)
+ * that double back just cancel. The turn is of at least two places. */
+static bool cut_corner(puller *work, int turn)
 {
     const yard_compass *compass = work->compass;
     bend way = last_runs(work, 2);
     unsigned first = way.runs[0].direction;
-    int turn = yard_compass_turn(compass, way.runs[0].direction, way.runs[2].direction);
     if (2 * turn == -compass->count)
         return slide(work, 2, way, 0);
     if (abs(turn) == 3) {
@@ -191,7 +191,7 @@ static bool cut_corner(puller *work)
         return slide(work, 2, way, 1);
     }
     way.runs[1].direction = yard_compass_turned(compass, first, turn / 2);
-    return abs(turn) == 2 && slide(work, 2, way, growth_of(compass, way.runs[1].direction));
+    return slide(work, 2, way, growth_of(compass, way.runs[1].direction));
 }
 
 /* Whether two runs of the path are allowed, and no more expensive, the other way round. */
@@ -228,15 +228,22 @@ static bool merge_stairs(puller *work, const bend *way)
 static void improve_end(puller *work)
 {
     size_t count = work->done->runs.count - work->first_loose;
-    if (count < 2 || cut_corner(work) || count < MAX_REPLACED)
+    if (count < 2)
         return;
-    bend way = last_runs(work, MAX_REPLACED);
-    int first_turn = yard_compass_turn(work->compass, way.runs[0].direction, way.runs[1].direction);
-    int second_turn =
-        yard_compass_turn(work->compass, way.runs[1].direction, way.runs[2].direction);
+    const yard_run *last = &work->done->runs.items[work->done->runs.count - 1];
+    const int second_turn = yard_compass_turn(work->compass, last[-1].direction, last->direction);
+    if (abs(second_turn) != 1) {
+        if (!work->is_shortest)
+            cut_corner(work, second_turn);
+        return;
+    }
+    if (count < MAX_REPLACED)
+        return;
+    const int first_turn = yard_compass_turn(work->compass, last[-2].direction, last[-1].direction);
     /* Other bends are corners, and rearranging those could also leave the world. */
-    if (abs(first_turn) != 1 || abs(second_turn) != 1)
+    if (abs(first_turn) != 1 || (first_turn == second_turn && work->is_shortest))
         return;
+    const bend way = last_runs(work, MAX_REPLACED);
     if (first_turn == second_turn)
         slide(work, MAX_REPLACED, way, growth_of(work->compass, way.runs[1].direction));
     else
@@ -332,10 +339,11 @@ static void follow(puller *work, yard_run run)
 
 /* The waiting runs in `optional` stay as they are where costs vary. */
 static bool pull(const yard_nav_grid *nav, yard_cell from, yard_run_path *path,
-                 yard_run_path *waiting, span optional, yard_stop stop)
+                 yard_run_path *waiting, span optional, bool is_shortest, yard_stop stop)
 {
     puller work = {.on.nav = nav,
                    .compass = yard_compass_of(nav),
+                   .is_shortest = is_shortest,
                    .done = path,
                    .waiting = waiting,
                    .end = from};
@@ -363,7 +371,14 @@ bool yard_straighten(const yard_nav_grid *nav, yard_cell from, yard_run_path *pa
                      yard_run_path *spare, yard_stop stop)
 {
     stack_runs(nav, from, path, spare);
-    return pull(nav, from, path, spare, (span){0, 0}, stop);
+    return pull(nav, from, path, spare, (span){0, 0}, false, stop);
+}
+
+bool yard_straighten_shortest(const yard_nav_grid *nav, yard_cell from, yard_run_path *path,
+                              yard_run_path *spare, yard_stop stop)
+{
+    stack_runs(nav, from, path, spare);
+    return pull(nav, from, path, spare, (span){0, 0}, true, stop);
 }
 
 bool yard_straighten_unpacked(const yard_nav_grid *nav, yard_cell from, yard_run_path *path,
@@ -372,5 +387,5 @@ bool yard_straighten_unpacked(const yard_nav_grid *nav, yard_cell from, yard_run
     stack_runs(nav, from, path, spare);
     /* On hexes, many turns can go even on rough ground. */
     bool may_skip = !yard_nav_is_even(nav) && !yard_nav_is_hex(nav) && is_rough(spare);
-    return pull(nav, from, path, spare, may_skip ? middle_of(spare) : (span){0, 0}, stop);
+    return pull(nav, from, path, spare, may_skip ? middle_of(spare) : (span){0, 0}, false, stop);
 }

@@ -12,6 +12,10 @@
 bool yard_straighten(const yard_nav_grid *nav, yard_cell from, yard_run_path *path,
                      yard_run_path *spare, yard_stop stop);
 
+/* The same, but quicker, for a shortest path, in which only staircases can be improved. */
+bool yard_straighten_shortest(const yard_nav_grid *nav, yard_cell from, yard_run_path *path,
+                              yard_run_path *spare, yard_stop stop);
+
 /* The same for a path from the hierarchy. It may skip uneven tiles away from the path's ends:
  * portals there lie on the cheap ways already, and bends are slow to cost. */
 bool yard_straighten_unpacked(const yard_nav_grid *nav, yard_cell from, yard_run_path *path,

@@ -13,6 +13,20 @@ enum {
     CLOSE_ENOUGH = 50,     /* a path within 1/50 of the lower bound needs no search */
 };
 
+/* Unpacking takes time for each tile that a path crosses, and JPS+ for each corner that it meets.
+ * In a small world both are quick. */
+enum { MAX_SMALL_TILES = 64, SPARSE_CLUTTER_PER_TILE = 2, MAX_SPARSE_CLUTTER = 1200 };
+
+bool yard_fast_prefers_jumps(const yard_hierarchy *hierarchy, const yard_cell_set *goals)
+{
+    const yard_nav_grid *nav = hierarchy->grid;
+    const size_t tiles = yard_nav_tile_count(nav);
+    const size_t clutter = hierarchy->root->clutter;
+    return clutter <= MAX_SPARSE_CLUTTER && clutter <= SPARSE_CLUTTER_PER_TILE * tiles &&
+           tiles > MAX_SMALL_TILES && nav->floors.count == 1 && nav->link_edges.count == 0 &&
+           yard_jump_table_suits(nav) && yard_cell_set_has_one(goals);
+}
+
 static uint32_t short_path_steps(const yard_nav_grid *nav)
 {
     return yard_has_four_moves(nav) ? SHORT_FOUR_MOVE_STEPS : SHORT_PATH_STEPS;

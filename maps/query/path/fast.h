@@ -6,6 +6,10 @@
 #include "maps/cache/nav_data_internal.h"
 #include "maps/hierarchy/plan.h"
 
+/* Whether the world has so few corners that an exact search is the quicker. It does not depend on
+ * what is cached. */
+bool yard_fast_prefers_jumps(const yard_hierarchy *hierarchy, const yard_cell_set *goals);
+
 /* Whether a distance from the tables is close enough to stand for the cost of the path. */
 bool yard_fast_is_far(const yard_hierarchy *hierarchy, yard_cell from, yard_cell to,
                       yard_table_distance distance);

@@ -5,7 +5,8 @@
  *   3. The mode picks the search:
  *        any_angle  A* on the visibility graph                    in_plane.h
  *        exact      JPS+, fast sweeping or A*, as suits the grid  search/exact.h
- *        fast       the hierarchy's tables, then unpacking        hierarchy/plan.h, fast.h
+ *        fast       the hierarchy's tables, then unpacking;       hierarchy/plan.h, fast.h
+ *                   or JPS+, in a world with few corners
  *   4. A turn cost or a variation restyles a path on the grid (style/style.h).
  *   5. The path is written as cells, waypoints or points (output.h), with its true ends (ends.h).
  *   6. If it is over the budget, an exact search has the last word.
@@ -115,6 +116,13 @@ static yard_status finish(const trip *work, const yard_nav_grid *nav, yard_cell 
     return is_over ? YARD_OVER_BUDGET : status;
 }
 
+static bool may_answer_from_tables(const trip *work)
+{
+    const yard_path_query *query = work->query;
+    return query->output == YARD_OUTPUT_COST && query->turn_cost == 0 && !yard_path_avoids(query) &&
+           !yard_nav_has_wall_margin(work->data->grid);
+}
+
 /* Whether the plan's distance is all that the query needs, so that nothing is unpacked. */
 static bool answer_from_tables(const trip *work, const yard_plan *plan, yard_cell start)
 {
@@ -122,8 +130,7 @@ static bool answer_from_tables(const trip *work, const yard_plan *plan, yard_cel
     const yard_path_query *query = work->query;
     work->path->cost = yard_table_to_real(plan->distance);
     note_end(work, plan->end);
-    return query->output == YARD_OUTPUT_COST && query->turn_cost == 0 && !yard_path_avoids(query) &&
-           !yard_nav_has_wall_margin(nav) &&
+    return may_answer_from_tables(work) &&
            yard_fast_is_far(work->data->hierarchy, start, plan->end, plan->distance) &&
            yard_add_cost_of_ends(work->scratch, nav, query, start, plan->end, work->path,
                                  work->searcher->stop) == YARD_OK &&
@@ -151,7 +158,8 @@ static yard_status find_on_grid(const trip *work, yard_cell start)
             yard_budget_fixed_cost(allowed * (1 + nav->rules.profile->traits.profile.wall_margin));
     yard_exact_input input = yard_exact_input_of(data);
     yard_status status;
-    if (query->mode == YARD_MODE_EXACT || !data->hierarchy)
+    if (query->mode == YARD_MODE_EXACT || !data->hierarchy ||
+        (yard_fast_prefers_jumps(data->hierarchy, goals) && !may_answer_from_tables(work)))
         status = yard_exact_find(&searcher->exact, &input, &request, runs);
     else if (!yard_plan_make(&searcher->plan, data->hierarchy, data->link_graph, start, goals,
                              work->searcher->stop))

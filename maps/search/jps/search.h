@@ -3,20 +3,21 @@
  * the cell where a diagonal run turns straight is never queued. A ramp step is an edge of its own,
  * after which the search goes every way, as from its start. */
 #pragma once
-#include "maps/base/numbering.h"
 #include "maps/base/word_heap.h"
 #include "maps/search/astar.h"
-#include "maps/search/jps/table.h"
+#include "maps/search/jps/graph.h"
 
 typedef struct {
-    int64_t cost;   /* over cells of cost ½ */
-    uint32_t place; /* its cell's y, above the bits of x */
-    uint32_t parent : 26, arrival : 5, is_closed : 1;
+    int64_t cost; /* over cells of cost ½ */
+    yard_cell cell;
+    uint32_t point, parent;
+    uint8_t arrival;
+    bool is_closed;
 } yard_jump_node;
 
 /* Scratch memory; a zeroed one is ready. */
 typedef struct {
-    yard_numbering numbers;
+    yard_jump_graph graph;
     YARD_ARRAY(yard_jump_node) nodes;
     yard_word_heap open; /* by f, and then the latest node first */
 } yard_jump_search;

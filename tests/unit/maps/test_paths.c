@@ -220,6 +220,70 @@ static void a_stopped_search_leaves_the_searcher_usable(NO_STATE)
     grid_destroy(&map);
 }
 
+static uint64_t exact_fingerprint(const rig *engine, yard_searcher *searcher, yard_path_query query)
+{
+    yard_path path;
+    query.mode = YARD_MODE_EXACT;
+    const yard_status status = yard_path_find(engine->nav, searcher, &query, &path);
+    return path_fingerprint(status, &path);
+}
+
+/* Goals are often in line with walls' corners, where a scan that was kept would pass them. */
+static void kept_jumps_change_no_path(NO_STATE)
+{
+    static const land kinds[] = {LAND_SCATTERED_10, LAND_ROOMS, LAND_MAZE};
+    rig engine = rig_create((yard_cache_options){.budget_bytes = RIG_BUDGET_BYTES});
+    for (uint64_t seed = 0; seed < 2 * YARD_COUNT_OF(kinds); seed++) {
+        rng random = {seed};
+        const yard_rect bounds = {0, 0, 70, 50};
+        yard_snapshot *world = simulated_world(kinds[seed % YARD_COUNT_OF(kinds)], bounds, &random);
+        for (int edits = 0; edits < 3; edits++) {
+            rig_show_for(&engine, world, YARD_MODE_EXACT);
+            for (int i = 0; i < 100; i++) {
+                yard_path_query query = {rng_cell(&random, bounds)};
+                query.goal.to = rng_cell(&random, bounds);
+                yard_searcher *fresh = yard_searcher_create();
+                assert_int_equal(exact_fingerprint(&engine, engine.searcher, query),
+                                 exact_fingerprint(&engine, fresh, query));
+                yard_searcher_destroy(fresh);
+            }
+            const yard_absolute_cell at = rng_cell(&random, bounds);
+            edit_world(&world, &(yard_change){.shape.rect = {at.x, at.y, 9, 2}}, 1);
+        }
+        yard_snapshot_release(world);
+    }
+    rig_destroy(&engine);
+}
+
+static void fast_paths_are_shortest_in_a_large_world_with_few_corners(NO_STATE)
+{
+    rng random = {1};
+    grid map = grid_create((yard_rect){0, 0, 330, 300}, 1);
+    for (int i = 0; i < 12; i++) {
+        const yard_absolute_cell at = rng_cell(&random, map.bounds);
+        grid_fill(&map, (yard_rect){at.x, at.y, i % 2 ? 90 : 3, i % 2 ? 3 : 90}, 0);
+    }
+    rig engine = rig_create_for(&map);
+    reference *truth = reference_create(&map);
+    const yard_absolute_cell from = grid_random_free_cell(&map, &random);
+    reference_dijkstra(truth, from);
+    for (int i = 0; i < 200; i++) {
+        const yard_path_query query = {from, .goal.to = grid_random_free_cell(&map, &random)};
+        const double shortest = reference_cost_to(truth, query.goal.to);
+        check_pair(&engine, &map, from, query.goal.to, shortest);
+        if (isinf(shortest))
+            continue;
+        assert_true(rig_path(&engine, query).cost <= shortest * (1 + rounding));
+        yard_path path;
+        const yard_status status = yard_path_find(engine.nav, engine.searcher, &query, &path);
+        const uint64_t fast = path_fingerprint(status, &path);
+        assert_int_equal(fast, exact_fingerprint(&engine, engine.searcher, query));
+    }
+    reference_destroy(truth);
+    rig_destroy(&engine);
+    grid_destroy(&map);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -228,6 +292,8 @@ int main(void)
         cmocka_unit_test(fast_paths_are_nearly_shortest_on_uneven_ground),
         cmocka_unit_test(fast_paths_are_nearly_shortest_among_walls_on_slopes),
         cmocka_unit_test(costs_past_the_tables_are_still_right),
+        cmocka_unit_test(kept_jumps_change_no_path),
+        cmocka_unit_test(fast_paths_are_shortest_in_a_large_world_with_few_corners),
         cmocka_unit_test(a_stopped_search_leaves_the_searcher_usable),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
