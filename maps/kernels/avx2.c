@@ -1,27 +1,9 @@
 #include "maps/kernels/kernels.h"
 
 #if defined(__x86_64__)
-#include <immintrin.h>
-
+#include "maps/kernels/lanes.h"
 #include "maps/kernels/tile_sweep.h"
-
-/* Only these functions use AVX2, so the program still starts on a CPU without it. */
-#define AVX2 __attribute__((target("avx2")))
-
-AVX2 static inline __m256i load(const void *from)
-{
-    return _mm256_loadu_si256(from);
-}
-
-AVX2 static inline void store(void *to, __m256i lanes)
-{
-    _mm256_storeu_si256(to, lanes);
-}
-
-AVX2 static inline __m256i each(uint32_t value)
-{
-    return _mm256_set1_epi32((int)value);
-}
+#include "maps/kernels/wavefront.h"
 
 AVX2 static void relax(uint32_t *row, const uint32_t *through, uint32_t base, size_t length)
 {
@@ -95,8 +77,6 @@ AVX2 static uint32_t find_sum(const uint32_t *a, const uint32_t *b, uint32_t sum
             return i + (uint32_t)__builtin_ctz(lanes);
     }
 }
-
-#define INLINED __attribute__((always_inline)) inline
 
 AVX2 static INLINED __m256i without_way(__m256i labels, bool is_narrow)
 {
@@ -386,8 +366,8 @@ AVX2 static void turn(yard_padded_tile *to, const yard_padded_tile *from, yard_l
 const yard_kernels *yard_kernels_avx2(void)
 {
     static const yard_kernels kernels = {
-        "avx2", relax,    relax_narrow, relax_in_narrow, min_sum, min_sum_narrow, find_sum, sweep,
-        point,  find_led, weigh,        advance,         turn};
+        "avx2", relax, relax_narrow, relax_in_narrow, min_sum, min_sum_narrow, find_sum,
+        sweep,  point, find_led,     weigh,           advance, turn,           &yard_wave_avx2};
     return __builtin_cpu_supports("avx2") ? &kernels : NULL;
 }
 

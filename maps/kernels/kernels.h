@@ -122,6 +122,8 @@ typedef struct {
     /* Transposes the blocks of 8 lines by 4 places of `from` in which `changed` has a line and a
      * place. */
     void (*turn)(yard_padded_tile *to, const yard_padded_tile *from, yard_lines changed);
+
+    const struct yard_wave_kernels *wave; /* see wavefront.h */
 } yard_kernels;
 
 const yard_kernels *yard_kernels_portable(void);

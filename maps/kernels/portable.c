@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "maps/kernels/tile_sweep.h"
+#include "maps/kernels/wavefront.h"
 
 static void relax(uint32_t *row, const uint32_t *through, uint32_t base, size_t length)
 {
@@ -188,9 +189,12 @@ static void turn(yard_padded_tile *to, const yard_padded_tile *from, yard_lines 
 
 const yard_kernels *yard_kernels_portable(void)
 {
-    static const yard_kernels kernels = {"portable", relax,          relax_narrow, relax_in_narrow,
-                                         min_sum,    min_sum_narrow, find_sum,     sweep,
-                                         point,      find_led,       weigh,        advance,
-                                         turn};
+    static const yard_kernels kernels = {"portable",   relax,
+                                         relax_narrow, relax_in_narrow,
+                                         min_sum,      min_sum_narrow,
+                                         find_sum,     sweep,
+                                         point,        find_led,
+                                         weigh,        advance,
+                                         turn,         &yard_wave_portable};
     return &kernels;
 }

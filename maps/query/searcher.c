@@ -13,6 +13,7 @@ void yard_searcher_destroy(yard_searcher *searcher)
         return;
     yard_exact_search_clear(&searcher->exact);
     yard_dijkstra_clear(&searcher->dijkstra);
+    yard_eikonal_clear(&searcher->eikonal);
     yard_plan_clear(&searcher->plan);
     yard_any_angle_clear(&searcher->any_angle);
     yard_escape_clear(&searcher->escape);

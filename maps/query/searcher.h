@@ -6,6 +6,7 @@
 #include "maps/query/goal/places.h"
 #include "maps/query/path_scratch.h"
 #include "maps/search/dijkstra.h"
+#include "maps/search/eikonal.h"
 #include "maps/search/escape.h"
 #include "maps/search/visibility/any_angle.h"
 
@@ -16,6 +17,7 @@ struct yard_searcher {
      * which fields, matrices and styles borrow. */
     yard_exact_search exact;
     yard_dijkstra dijkstra;
+    yard_eikonal eikonal;
     yard_plan plan; /* the rows of a matrix borrow from it */
     yard_any_angle any_angle;
     yard_escape escape;

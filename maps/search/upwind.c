@@ -1,6 +1,6 @@
 #include "maps/search/upwind.h"
 
-#include "maps/base/field_cells.h"
+#include "maps/kernels/wavefront.h"
 
 static void list_clockwise(yard_grid grid, yard_cell hex, const double *around,
                            double times[YARD_HEX_SIDES])
@@ -26,11 +26,9 @@ double yard_arrival_at_hex(yard_grid grid, yard_cell cell, const double around[Y
     return first;
 }
 
-/* The angle of a slope from 0 to 1, in headings. A polynomial, since libm's differ by machine. */
-static int headings_of_slope(double slope)
+static int headings_of_slope(float slope)
 {
-    double degrees = slope * (45 + (1 - slope) * (14.02 + 3.8 * slope));
-    return (int)(degrees * YARD_HEADINGS / 360 + 0.5);
+    return (int)YARD_HEADINGS_OF_SLOPE(slope);
 }
 
 /* The upwind difference on one axis, or 0. Turns *direction to the earlier neighbour. */
@@ -62,7 +60,8 @@ static int square_heading(double time, const double *around)
     int turn = (ways[!main] + YARD_DIRECTIONS - ways[main]) % YARD_DIRECTIONS == 2 ? 1 : -1;
     /* Between the two lies a diagonal neighbour, whose corner a unit could cross. */
     unsigned between = (ways[main] + (unsigned)(YARD_DIRECTIONS + turn)) % YARD_DIRECTIONS;
-    int swerve = around[between] < time ? headings_of_slope(leads[!main] / leads[main]) : 0;
+    int swerve =
+        around[between] < time ? headings_of_slope((float)leads[!main] / (float)leads[main]) : 0;
     return (int)ways[main] * (YARD_HEADINGS / YARD_DIRECTIONS) + turn * swerve;
 }
 
@@ -78,9 +77,11 @@ static int hex_heading(yard_grid grid, yard_cell cell, double time, const double
     double before = times[(main + YARD_HEX_SIDES - 1) % YARD_HEX_SIDES];
     double after = times[(main + 1) % YARD_HEX_SIDES];
     double share = (time - yard_earlier(before, after)) / (time - times[main]);
-    int swerve = share > 0.5 ? yard_min(headings_of_slope((2 * fmin(share, 1) - 1) / sqrt(3)),
-                                        PER_SIDE / 2 - 1)
-                             : 0;
+    int swerve =
+        share > 0.5
+            ? yard_min(headings_of_slope((float)((2 * yard_earlier(share, 1) - 1) / sqrt(3))),
+                       PER_SIDE / 2 - 1)
+            : 0;
     return main * PER_SIDE + (after < before ? swerve : -swerve) +
            (yard_grid_shifts_columns(grid) ? PER_SIDE / 2 : 0);
 }

@@ -16,6 +16,8 @@ void bench_threads(const char *path);
 void bench_matrix(const char *path);
 void bench_field_excess(const char *path);
 void bench_fields(const char *path);
+void bench_headings(const char *path);
+void bench_planner(const char *path);
 void bench_bulk(const char *path);
 void bench_army(const char *path);
 void bench_jobs(const char *path);

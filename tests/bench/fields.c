@@ -78,64 +78,87 @@ static void begin_field(body *request, yard_absolute_cell goal, const char *fiel
 
 typedef struct {
     const char *name, *fields;
-    bool is_cropped;
+    int32_t side;        /* of its region; 0 for the whole map */
+    bool is_beside_heap; /* or else its baseline is libtcod's Dijkstra */
 } field_kind;
 
 /* The round trip of a field to a new goal. */
 static double ask_field(service *running, const grid *map, rng *random, const field_kind *kind)
 {
-    enum { CROP = 128 };
+    const int32_t side = kind->side;
     body request;
     begin_field(&request, grid_random_free_cell(map, random), kind->fields);
     yard_absolute_cell corner =
-        rng_cell(random, (yard_rect){0, 0, yard_max(1, map->bounds.width - CROP),
-                                     yard_max(1, map->bounds.height - CROP)});
-    if (kind->is_cropped)
-        fprintf(request.out, ",\"region\":[%d,%d,%d,%d]", corner.x, corner.y, CROP, CROP);
+        rng_cell(random, (yard_rect){0, 0, yard_max(1, map->bounds.width - side),
+                                     yard_max(1, map->bounds.height - side)});
+    if (side > 0)
+        fprintf(request.out, ",\"region\":[%d,%d,%d,%d]", corner.x, corner.y, side, side);
     return service_round_trip(running->client, YARD_STREAM_JOBS, body_end(&request, ""));
 }
 
-/* Rounds of libtcod and of the service alternate, so that a busy machine slows both. */
+static double baseline_seconds(const grid *map, const field_kind *kind, rng *random)
+{
+    const yard_absolute_cell goal = grid_random_free_cell(map, random);
+    if (!kind->is_beside_heap)
+        return tcod_dijkstra_seconds(map, &goal, 1);
+    reference *search = reference_create(map);
+    reference_dijkstra(search, goal); /* so that the next touches no new memory */
+    double seconds = -cpu_now();
+    reference_dijkstra(search, grid_random_free_cell(map, random));
+    seconds += cpu_now();
+    reference_destroy(search);
+    return seconds;
+}
+
+/* Rounds of the baseline and of the service alternate, so that a busy machine slows both. */
 static void measure_kind(const grid *map, const field_kind *kind)
 {
     enum { ROUNDS = 7, FIELDS = 16 };
     service running = service_start(map);
+    service_round_trip(running.client, YARD_STREAM_EDITS,
+                       strdup("{\"op\":\"partition.configure\",\"field_ttl_ms\":1000}"));
     rng random = {1};
+    double slowest = 0;
     double figures[5][ROUNDS] = {{0}};
     for (int round = 0; round < ROUNDS; round++) {
-        yard_absolute_cell goals[2];
-        for (size_t i = 0; i < COUNT_OF(goals); i++)
-            goals[i] = grid_random_free_cell(map, &random);
-        double tcod = tcod_dijkstra_seconds(map, goals, COUNT_OF(goals));
+        double baseline = baseline_seconds(map, kind, &random);
         double cpu = -service_cpu(&running);
         double wall = 0;
-        for (int i = 0; i < FIELDS; i++)
+        for (int i = 0; i < FIELDS; i++) {
+            const double began = service_cpu(&running);
             wall += ask_field(&running, map, &random, kind);
+            /* The first round builds what the others use. */
+            slowest = round > 0 ? fmax(slowest, service_cpu(&running) - began) : 0;
+        }
         cpu += service_cpu(&running);
-        const double row[] = {tcod * 1e3, cpu / FIELDS * 1e3, tcod * FIELDS / cpu,
-                              wall / FIELDS * 1e3, tcod * FIELDS / wall};
+        const double row[] = {baseline * 1e3, cpu / FIELDS * 1e3, baseline * FIELDS / cpu,
+                              wall / FIELDS * 1e3, baseline * FIELDS / wall};
         for (size_t i = 0; i < COUNT_OF(row); i++)
             figures[i][round] = row[i];
     }
-    printf("| %s |", kind->name);
+    printf("| %s | %s |", kind->name, kind->is_beside_heap ? "Heap" : "libtcod");
     for (size_t i = 0; i < COUNT_OF(figures); i++)
         printf(i % 2 ? " %.2f |" : " %.1f |", quantile(figures[i], ROUNDS, 0.5));
-    putchar('\n');
+    printf(" %.1f |\n", slowest * 1e3);
     service_stop(&running);
 }
 
 void bench_fields(const char *path)
 {
-    static const field_kind kinds[] = {{"`direction`", "", false},
-                                       {"`direction`, 128 x 128", "", true},
-                                       {"`direction`, `exact`", ",\"mode\":\"exact\"", false},
-                                       {"`heading`", ",\"format\":\"heading\"", false},
-                                       {"`cost`", ",\"format\":\"cost\"", false}};
+    static const field_kind kinds[] = {{"`direction`", "", 0, false},
+                                       {"`direction`, 128 x 128", "", 128, false},
+                                       {"`direction`, `exact`", ",\"mode\":\"exact\"", 0, false},
+                                       {"`cost`", ",\"format\":\"cost\"", 0, false},
+                                       {"`heading`", ",\"format\":\"heading\"", 0, true},
+                                       {"`heading`, 64 x 64", ",\"format\":\"heading\"", 64, true}};
+    const char *only = getenv("PATHYARD_BENCH_ONLY");
     scenario loaded = scenario_read(path);
-    puts("| Field | libtcod, ms | Worker CPU, ms | libtcod / it | Round trip, ms | libtcod / it "
-         "|\n|---|--:|--:|--:|--:|--:|");
+    puts("| Field | Dijkstra | Its ms | Worker CPU, ms | Dijkstra / it | Round trip, ms | Dijkstra "
+         "/ "
+         "it | Most worker CPU, ms |\n|---|---|--:|--:|--:|--:|--:|--:|");
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        measure_kind(&loaded.map, &kinds[i]);
+        if (!only || strcmp(only, kinds[i].name) == 0)
+            measure_kind(&loaded.map, &kinds[i]);
     scenario_destroy(&loaded);
 }
 

@@ -245,6 +245,44 @@ def test_ramps_do_not_show_in_a_field(client, seed):
 
 
 @seeded
+def test_a_region_of_headings_is_part_of_the_whole(client, seed):
+    """The region is asked for first, so it is solved by itself."""
+    costs = [[1], [1, 1, 2, 9], [1] + [255] * 200][seed % 3]
+    width, height = (2200, 9) if 255 in costs else (150, 70)  # times then pass 31 bits
+    ground = Terraces(client, seed, (width, height), costs, [0, 0.05, 0.2, 0.02][seed % 4])
+    if seed % 5 > 2 and not ground.grid.is_hex:
+        for world in ("w", "flat"):
+            change = {"do": "profile", "name": "default", "diagonal": "always"}
+            client.ok({"op": "world.edit", "world": world, "changes": [change]})
+    for _ in range(3):
+        goal, (x, y, floor) = (ground.raised(ground.random.choice(ground.free)) for _ in range(2))
+        region = [x, y, min(40, width - x), min(9, height - y)]
+        cells = World.rect(*region)
+        part = ground.read("w", {"to": goal}, "heading", region=region, floor=floor)
+        whole = ground.read("w", {"to": goal}, "heading", floor=floor)
+        assert part == [whole[y * width + x] for x, y in cells]
+        job = {"op": "field", "world": "flat", "format": "heading"}
+        at = [cell for cell in cells if ground.floor_of[cell] == floor]
+        values = client.ok({**job, "queries": [{"to": goal[:2]}], "at": at})["results"][0]["values"]
+        assert values == [whole[y * width + x] for x, y in at]
+
+
+def test_headings_take_the_better_of_very_expensive_links_and_goals(client):
+    links = [
+        {"do": "link", "name": "a", "from": [3, 0], "to": [0, 0], "cost": 900_002},
+        {"do": "link", "name": "b", "from": [8, 0], "to": [0, 0], "cost": 900_000},
+        {"do": "link", "name": "c", "from": [4, 0], "to": [0, 0], "cost": 900_009},
+    ]
+    body = {"op": "world.create", "world": "w", "width": 14, "height": 1, "changes": links}
+    client.ok(body, bytes([1, 1, 0] + [1] * 11))
+    query = {"to_any": [[0, 0], [13, 0], [9, 0]], "bias": [0, 900_000.5, 900_005]}
+    job = {"op": "field", "world": "w", "format": "heading", "queries": [query]}
+    result = client.ok({**job, "at": [[x, 0] for x in range(14)]})["results"][0]
+    assert result["values"] == [254, 120, 255, 253, 120, 0, 0, 0, 253, 120, 120, 0, 0, 254]
+    assert [link["name"] for link in result["links"]] == ["a", "b"]
+
+
+@seeded
 def test_fast_fields_arrive_with_little_excess(client, seed):
     is_even = seed % 4 != 3
     width, height = (330, 70) if is_even else (2900, 12)  # more than is solved exactly

@@ -12,7 +12,9 @@ uint8_t *field_cells(yard_field_cache *cache, rig *engine, const yard_field_quer
                                    yard_field_cell_bytes(query->format));
     yard_field *field;
     bool was_cached;
-    MUST(yard_field_open(cache, engine->nav, engine->searcher, query, &field, &was_cached));
+    yard_field_query cropped = *query;
+    cropped.wanted = region;
+    MUST(yard_field_open(cache, engine->nav, engine->searcher, &cropped, &field, &was_cached));
     MUST(yard_field_read_region(field, engine->nav, region, 0, cells, (yard_stop){0}));
     yard_field_close(field);
     return cells;
@@ -67,11 +69,13 @@ double *follow_directions(const grid *map, const uint8_t *directions)
 double follow_headings(const grid *map, const uint8_t *headings, double x, double y)
 {
     const double stride = 0.2913; /* never lands on a cell's edge, where rounding would decide */
+    double cost = 0;
     for (size_t steps = 0; steps < 10 * grid_area(map); steps++) {
         yard_absolute_cell cell = {(int32_t)floor(x), (int32_t)floor(y)};
         uint8_t heading = grid_at(map, cell) ? headings[grid_index(map, cell)] : YARD_FIELD_NO_WAY;
         if (heading >= YARD_HEADINGS)
-            return heading == YARD_HEADING_AT_GOAL ? stride * (double)steps : NAN;
+            return heading == YARD_HEADING_AT_GOAL ? cost : NAN;
+        cost += stride * grid_at(map, cell);
         x += stride * cos(2 * M_PI * heading / YARD_HEADINGS);
         y += stride * sin(2 * M_PI * heading / YARD_HEADINGS);
     }

@@ -20,6 +20,6 @@ typedef double step_rule(const void *context, yard_absolute_cell from, uint8_t d
 void follow_directions_by(step_rule *step, const void *context, const grid *map,
                           const uint8_t *directions, double *costs);
 
-/* Moves a unit from a point in small steps along a whole heading field. Returns the distance that
- * it went to a goal, or NaN if it entered a wall or did not arrive. */
+/* Moves a unit from a point in small steps along a whole heading field. Returns the cost of its way
+ * to a goal, or NaN if it entered a wall or did not arrive. */
 double follow_headings(const grid *map, const uint8_t *headings, double x, double y);

@@ -133,6 +133,28 @@ static bool list_ramps(yard_job *job)
     return true;
 }
 
+/* Tells each query which cells will be read, if they are on one floor. */
+static void want_cells(yard_job *job)
+{
+    const request *asked = job->request;
+    const yard_rect bounds = yard_snapshot_bounds(job->world.snapshot);
+    const int32_t floor = asked->at_count > 0 ? asked->at[0].floor : asked->floor;
+    yard_rect box = asked->at ? (yard_rect){0} : asked->region;
+    for (size_t i = 0; i < asked->at_count; i++) {
+        const yard_rect cell = yard_rect_of(yard_coordinates(asked->at[i]));
+        if (asked->at[i].floor != floor)
+            return;
+        if (yard_bounds_hold(bounds, asked->at[i]))
+            box = yard_rect_empty(box) ? cell : yard_rect_around(box, cell);
+    }
+    if (floor < 0 || floor >= yard_snapshot_floors(job->world.snapshot))
+        return;
+    for (size_t item = 0; item < job->item_count; item++) {
+        wanted_at(job, item)->query.wanted = box;
+        wanted_at(job, item)->query.wanted_floor = floor;
+    }
+}
+
 static bool prepare(yard_job *job, yard_searcher *searcher)
 {
     for (size_t i = 0; i < job->item_count; i++)
@@ -140,10 +162,10 @@ static bool prepare(yard_job *job, yard_searcher *searcher)
                                 &wanted_at(job, i)->query.goal.area))
             return false;
     request *asked = job->request;
-    if (asked->at)
-        return list_ramps(job);
-    return yard_job_clip_region(job, asked->has_region, &asked->region, asked->floor) &&
-           list_ramps(job) && open_leases(job, searcher);
+    if (!asked->at && !yard_job_clip_region(job, asked->has_region, &asked->region, asked->floor))
+        return false;
+    want_cells(job);
+    return list_ramps(job) && (asked->at || open_leases(job, searcher));
 }
 
 static yard_status open_field(yard_job *job, size_t item, yard_searcher *searcher,

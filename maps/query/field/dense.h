@@ -4,6 +4,7 @@
 #include "maps/query/field/goals.h"
 #include "maps/query/field/pages.h"
 #include "maps/search/dijkstra.h"
+#include "maps/search/eikonal.h"
 #include "maps/search/fast_sweeping.h"
 
 typedef struct {
@@ -12,9 +13,11 @@ typedef struct {
     const yard_cell_set *goals;
     const yard_field_pages *pages;
     yard_stop stop;
+    yard_rect part; /* of headings: the only cells to solve, or empty for all */
     /* Scratch. */
     yard_sweeping *sweeping;
     yard_dijkstra *dijkstra;
+    yard_eikonal *eikonal;
 } yard_dense_request;
 
 /* Shortest directions or costs. */

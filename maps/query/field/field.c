@@ -104,10 +104,20 @@ static yard_status solve_dense(yard_field *field, const yard_nav_data *data,
                                yard_searcher *searcher, const yard_cell_set *goals)
 {
     const yard_nav_grid *nav = data->grid;
-    if (!yard_field_pages_create(&field->pages, nav, field->format, NULL, searcher->stop))
+    const bool is_part = !yard_rect_empty(field->part);
+    yard_cell_set part = {0};
+    const bool has_pages =
+        (!is_part || (yard_cell_set_begin(&part, nav) &&
+                      yard_cell_set_add_rect(&part, field->part, NULL, (yard_fixed_cost){0}))) &&
+        yard_field_pages_create(&field->pages, nav, field->format, is_part ? &part : NULL,
+                                searcher->stop);
+    yard_cell_set_clear(&part);
+    if (!has_pages)
         return yard_failure(searcher->stop);
     field->item.bytes += yard_field_pages_bytes(&field->pages, nav);
     yard_dense_request request = {nav, data->kernels, goals, &field->pages, .stop = searcher->stop};
+    request.part = field->part;
+    request.eikonal = &searcher->eikonal;
     request.sweeping = &searcher->exact.sweeping;
     request.dijkstra = &searcher->dijkstra;
     return field->format == YARD_FIELD_HEADING ? yard_solve_headings(&request, &field->link_edges)
@@ -122,7 +132,7 @@ static yard_status solve_flight(yard_field *field, const yard_nav_grid *nav,
     return status;
 }
 
-/* Fills in a field that has only its cache and format. */
+/* Fills in a field that has only its cache, format and part. */
 static yard_status solve(yard_field *field, const yard_nav_data *data, yard_searcher *searcher,
                          const yard_field_query *query)
 {
@@ -142,6 +152,7 @@ static yard_status solve(yard_field *field, const yard_nav_data *data, yard_sear
     yard_cell_set_clear(&goals);
     yard_sweeping_trim(&searcher->exact.sweeping);
     yard_dijkstra_trim(&searcher->dijkstra);
+    yard_eikonal_trim(&searcher->eikonal);
     return status;
 }
 
@@ -159,11 +170,11 @@ static void release(void *item)
     yard_cell_set_clear(&field->goals);
 }
 
-yard_status yard_field_open(yard_field_cache *cache, const yard_nav_data *data,
-                            yard_searcher *searcher, const yard_field_query *query,
-                            yard_field **out, bool *was_cached)
+/* `part` is for a field that has to be solved. */
+static yard_status open_named(yard_field_cache *cache, const yard_nav_data *data,
+                              yard_searcher *searcher, const yard_field_query *query,
+                              yard_hash name, yard_rect part, yard_field **out, bool *was_cached)
 {
-    yard_hash name = yard_field_name(data, query);
     yard_lru_item *item;
     yard_lru_lock(&cache->lru);
     yard_status status = yard_lru_acquire(&cache->lru, name, searcher->stop, &item);
@@ -173,6 +184,7 @@ yard_status yard_field_open(yard_field_cache *cache, const yard_nav_data *data,
         yard_lru_unlock(&cache->lru);
         field->cache = cache;
         field->format = query->format;
+        field->part = part;
         pthread_mutex_init(&field->extending, NULL);
         status = solve(field, data, searcher, query);
         yard_lru_lock(&cache->lru);
@@ -181,6 +193,47 @@ yard_status yard_field_open(yard_field_cache *cache, const yard_nav_data *data,
     yard_lru_trim_and_unlock(&cache->lru);
     *out = status == YARD_OK ? field : NULL;
     return status;
+}
+
+/* The wanted cells, if they are worth solving by themselves. Otherwise it is empty. */
+static yard_rect part_to_solve(const yard_nav_grid *nav, const yard_field_query *query)
+{
+    enum { MIN_PARTS_IN_A_FLOOR = 4 };
+    const yard_rect wanted = yard_rect_overlap(query->wanted, nav->bounds);
+    if (query->format != YARD_FIELD_HEADING || query->goal.kind == YARD_GOAL_AWAY ||
+        yard_rect_empty(wanted) || !yard_eikonal_can_narrow(nav) ||
+        yard_rect_area(wanted) * MIN_PARTS_IN_A_FLOOR > yard_rect_area(nav->bounds))
+        return (yard_rect){0};
+    const yard_cell first =
+        yard_nav_local(nav, (yard_absolute_cell){wanted.x, wanted.y, query->wanted_floor});
+    return (yard_rect){first.x, first.y, wanted.width, wanted.height};
+}
+
+static bool is_known(yard_field_cache *cache, yard_hash name)
+{
+    yard_lru_lock(&cache->lru);
+    const bool is_found = yard_index_find(&cache->lru.items, name) != NULL;
+    yard_lru_unlock(&cache->lru);
+    return is_found;
+}
+
+/* A field has at most one part in the cache, so any number of regions cost at most two solves. */
+yard_status yard_field_open(yard_field_cache *cache, const yard_nav_data *data,
+                            yard_searcher *searcher, const yard_field_query *query,
+                            yard_field **out, bool *was_cached)
+{
+    const yard_hash name = yard_field_name(data, query);
+    const yard_rect part = part_to_solve(data->grid, query);
+    if (!yard_rect_empty(part) && !is_known(cache, name)) {
+        const yard_status status =
+            open_named(cache, data, searcher, query, yard_hash_extend(name, "part", sizeof "part"),
+                       part, out, was_cached);
+        if (status != YARD_OK ||
+            yard_rect_area(yard_rect_overlap((*out)->part, part)) == yard_rect_area(part))
+            return status;
+        yard_field_close(*out);
+    }
+    return open_named(cache, data, searcher, query, name, (yard_rect){0}, out, was_cached);
 }
 
 void yard_field_close(yard_field *field)

@@ -6,7 +6,8 @@
  * filled when it is first read (flow_tile.h). Unlike his, a tile takes every portal's distance
  * into account and not one route's, so one field serves all starts. A dense field (dense.h) is
  * solved for all cells at once. It serves exact mode, headings, and whatever a fast field
- * declines. One that leads away from threats is dense, but only near them (flee.h).
+ * declines. One that leads away from threats is dense, but only near them (flee.h). Headings are
+ * first solved only for the cells that are wanted, and for all once others are wanted too.
  *
  * Following directions always reaches a goal, and never circles. A field is a pure function of
  * the navigation grid and the query, and is cached under their hash. Every call is safe from any

@@ -23,6 +23,7 @@ struct yard_field {
 
     /* Every cell, or those near threats, or portal potentials and a slot for each tile. */
     yard_field_pages pages;
+    yard_rect part; /* unless it is empty, the only cells whose headings the pages have */
     yard_potentials potentials;
     pthread_mutex_t extending; /* the potentials' lock */
     yard_flow_tile_slot *slots;

@@ -9,6 +9,9 @@ typedef struct {
     bool partial; /* cells that are cut off flow to their nearest cells to a goal */
     yard_mode mode;
     yard_field_format format;
+    /* Unless it is empty, no cell of the world outside this will be read. It changes no value. */
+    yard_rect wanted;
+    int32_t wanted_floor;
 } yard_field_query;
 
 /* What a navigation grid must have for such fields. */

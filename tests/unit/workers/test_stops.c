@@ -144,6 +144,8 @@ static const struct row {
     {"exact field", FIELD ",\"mode\":\"exact\",\"partial\":true", .is_uneven = true},
     {"exact field by links", FIELD ",\"mode\":\"exact\"", .has_links = true},
     {"headings", .job = FIELD ",\"format\":\"heading\""},
+    {"headings of a region", .job = FIELD ",\"format\":\"heading\",\"region\":[90,40,20,20]"},
+    {"headings by links", FIELD ",\"format\":\"heading\"", .has_links = true},
     {"field over floors", FIELD ",\"floor\":1", .has_links = true, .has_floors = true},
     {"headings over floors", FIELD ",\"floor\":1,\"format\":\"heading\"", .has_floors = true},
     {"partial field over floors",
