@@ -148,16 +148,16 @@ yard_compressed_field yard_compressed_field_finish(const yard_compressed_field_d
 void yard_compressed_field_relax(const yard_compressed_field *field, const yard_kernels *kernels,
                                  uint32_t portal, uint32_t cost, uint32_t slots[YARD_SLOTS])
 {
+    _Static_assert((int)YARD_SUBTILE == (int)YARD_NARROW_LANES, "a pattern is one piece");
+    if (field->narrow) {
+        kernels->relax_subtiles(slots, field->narrow, field->subtiles + portal, field->portal_count,
+                                cost, YARD_SUBTILES);
+        return;
+    }
     for (size_t number = 0; number < YARD_SUBTILES; number++, slots += YARD_SUBTILE) {
         size_t subtile = number * field->portal_count + portal;
-        size_t first = (size_t)field->subtiles[subtile].pattern * YARD_SUBTILE;
-        if (field->narrow)
-            kernels->relax_narrow(
-                slots, field->narrow + first,
-                cost + ((uint32_t)field->subtiles[subtile].base << YARD_LABEL_SHIFT), YARD_SUBTILE);
-        else
-            kernels->relax(slots, field->wide + first,
-                           cost + yard_compressed_field_wide_base(field, subtile), YARD_SUBTILE);
+        kernels->relax(slots, field->wide + (size_t)field->subtiles[subtile].pattern * YARD_SUBTILE,
+                       cost + yard_compressed_field_wide_base(field, subtile), YARD_SUBTILE);
     }
 }
 

@@ -19,11 +19,6 @@ enum {
 };
 
 typedef struct {
-    uint16_t base; /* a distance, to add to the pattern's; in a wide field, its low 16 bits */
-    uint16_t pattern;
-} yard_subtile;
-
-typedef struct {
     uint32_t portal_count;
     const yard_subtile *subtiles; /* every portal's first, then every portal's second, ... */
     /* The patterns, in 16 bits if every label fits. One of the two is NULL. */

@@ -27,6 +27,15 @@ AVX2 static void relax_narrow(uint32_t *row, const uint16_t *through, uint32_t b
         store(row + i, _mm256_min_epu32(load(row + i), plus_narrow(bases, through + i)));
 }
 
+AVX2 static void relax_subtiles(uint32_t *row, const uint16_t *patterns,
+                                const yard_subtile *subtiles, size_t stride, uint32_t base,
+                                size_t count)
+{
+    for (size_t i = 0; i < count; i++, row += YARD_NARROW_LANES, subtiles += stride)
+        relax_narrow(row, patterns + (size_t)subtiles->pattern * YARD_NARROW_LANES,
+                     base + ((uint32_t)subtiles->base << YARD_LABEL_SHIFT), YARD_NARROW_LANES);
+}
+
 AVX2 static void relax_in_narrow(uint16_t *row, const uint16_t *through, uint16_t base,
                                  size_t length)
 {
@@ -158,6 +167,17 @@ AVX2 static void point(uint8_t *directions, const uint32_t *labels)
     /* Packing works within each half of the register, which leaves the groups of four shuffled. */
     store(directions, _mm256_permutevar8x32_epi32(_mm256_packs_epi16(first, second),
                                                   _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+}
+
+AVX2 static void price(uint8_t *costs, const uint16_t *distances, uint32_t base)
+{
+    for (size_t i = 0; i < YARD_TILE; i += YARD_LANES) {
+        __m256 sums = _mm256_cvtepi32_ps(plus_narrow(each(base), distances + i));
+        /* A far distance has come out as -1. */
+        _mm256_storeu_ps((void *)(costs + i * sizeof(float)),
+                         _mm256_blendv_ps(_mm256_div_ps(sums, _mm256_set1_ps(YARD_STRAIGHT_UNITS)),
+                                          _mm256_set1_ps(INFINITY), sums));
+    }
 }
 
 AVX2 static void find_led(uint32_t *led, const uint32_t *distances, const uint32_t *table,
@@ -365,9 +385,10 @@ AVX2 static void turn(yard_padded_tile *to, const yard_padded_tile *from, yard_l
 
 const yard_kernels *yard_kernels_avx2(void)
 {
-    static const yard_kernels kernels = {
-        "avx2", relax, relax_narrow, relax_in_narrow, min_sum, min_sum_narrow, find_sum,
-        sweep,  point, find_led,     weigh,           advance, turn,           &yard_wave_avx2};
+    static const yard_kernels kernels = {"avx2",         relax,   relax_narrow,   relax_in_narrow,
+                                         relax_subtiles, min_sum, min_sum_narrow, find_sum,
+                                         sweep,          point,   price,          find_led,
+                                         weigh,          advance, turn,           &yard_wave_avx2};
     return __builtin_cpu_supports("avx2") ? &kernels : NULL;
 }
 

@@ -75,6 +75,12 @@ typedef struct {
 /* The label of the opposite direction differs by this bit. */
 enum { YARD_LABEL_REVERSED = 2 };
 
+/* Some labels of a compressed field (hierarchy/compressed_field.h). */
+typedef struct {
+    uint16_t base; /* a distance, to add to the pattern's; in a wide field, its low 16 bits */
+    uint16_t pattern;
+} yard_subtile;
+
 typedef struct {
     const char *name;
 
@@ -87,6 +93,11 @@ typedef struct {
     /* The same into a row of 16 bits, whose sums stop at YARD_NARROW_FAR. It may read and write
      * YARD_LANES past the ends. */
     void (*relax_in_narrow)(uint16_t *row, const uint16_t *through, uint16_t base, size_t length);
+
+    /* As relax_narrow, for `count` pieces of `row`, each of YARD_NARROW_LANES labels. The pieces'
+     * subtiles are `stride` apart. */
+    void (*relax_subtiles)(uint32_t *row, const uint16_t *patterns, const yard_subtile *subtiles,
+                           size_t stride, uint32_t base, size_t count);
 
     /* The least a[i] + b[i], or YARD_FAR if that is less. Both arrays must be readable up to a
      * multiple of YARD_LANES. */
@@ -104,6 +115,9 @@ typedef struct {
 
     /* Turns YARD_TILE labels into the bytes of a direction field. */
     void (*point)(uint8_t *directions, const uint32_t *labels);
+
+    /* Turns YARD_TILE table distances of 16 bits, each plus `base`, into those of a cost field. */
+    void (*price)(uint8_t *costs, const uint16_t *distances, uint32_t base);
 
     /* Sets `led` for each portal whose distance is that of another plus the way between them.
      * `table` has `count` rows of whole lanes, and `distances` and `led` are as long as a row. */

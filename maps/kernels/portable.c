@@ -19,6 +19,14 @@ static void relax_narrow(uint32_t *row, const uint16_t *through, uint32_t base, 
             yard_lesser(row[i], through[i] == YARD_NARROW_FAR ? UINT32_MAX : through[i] + base);
 }
 
+static void relax_subtiles(uint32_t *row, const uint16_t *patterns, const yard_subtile *subtiles,
+                           size_t stride, uint32_t base, size_t count)
+{
+    for (size_t i = 0; i < count; i++, row += YARD_NARROW_LANES, subtiles += stride)
+        relax_narrow(row, patterns + (size_t)subtiles->pattern * YARD_NARROW_LANES,
+                     base + ((uint32_t)subtiles->base << YARD_LABEL_SHIFT), YARD_NARROW_LANES);
+}
+
 static void relax_in_narrow(uint16_t *row, const uint16_t *through, uint16_t base, size_t length)
 {
     for (size_t i = 0; i < length; i++)
@@ -110,6 +118,15 @@ static void point(uint8_t *directions, const uint32_t *labels)
         directions[i] = yard_direction_of_label(labels[i]);
 }
 
+static void price(uint8_t *costs, const uint16_t *distances, uint32_t base)
+{
+    for (size_t i = 0; i < YARD_TILE; i++)
+        yard_store_cost(costs + i * sizeof(float),
+                        distances[i] == YARD_NARROW_FAR
+                            ? INFINITY
+                            : (float)(int32_t)(distances[i] + base) / YARD_STRAIGHT_UNITS);
+}
+
 static void find_led(uint32_t *led, const uint32_t *distances, const uint32_t *table, size_t count)
 {
     size_t stride = yard_whole_lanes(count);
@@ -189,12 +206,10 @@ static void turn(yard_padded_tile *to, const yard_padded_tile *from, yard_lines 
 
 const yard_kernels *yard_kernels_portable(void)
 {
-    static const yard_kernels kernels = {"portable",   relax,
-                                         relax_narrow, relax_in_narrow,
-                                         min_sum,      min_sum_narrow,
-                                         find_sum,     sweep,
-                                         point,        find_led,
-                                         weigh,        advance,
-                                         turn,         &yard_wave_portable};
+    static const yard_kernels kernels = {
+        "portable",     relax,   relax_narrow,   relax_in_narrow,
+        relax_subtiles, min_sum, min_sum_narrow, find_sum,
+        sweep,          point,   price,          find_led,
+        weigh,          advance, turn,           &yard_wave_portable};
     return &kernels;
 }

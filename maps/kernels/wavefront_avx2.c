@@ -325,7 +325,7 @@ AVX2 static INLINED __m256i headings_at(const uint32_t *own, __m256i moves)
                          _mm256_sllv_epi32(moves, BY_OCTANT(30, 28, 24, 26, 30, 28, 24, 26)));
     const __m256 slope =
         _mm256_div_ps(_mm256_cvtepi32_ps(_mm256_max_epi32(_mm256_min_epi32(across, down), zero)),
-                      _mm256_cvtepi32_ps(lead));
+                      _mm256_cvtepi32_ps(_mm256_max_epi32(lead, each(1))));
     const __m256i swerve =
         choose(may_swerve, _mm256_cvttps_epi32(YARD_HEADINGS_OF_SLOPE(slope)), zero);
     const __m256i heading =

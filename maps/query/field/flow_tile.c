@@ -71,22 +71,43 @@ static yard_hash key_of(yard_tile_potentials tile, const exit_list *exits, yard_
                              name);
 }
 
+static bool fits_narrow(const uint32_t labels[YARD_NAV_TILE_CELLS])
+{
+    const uint32_t limit = (uint32_t)YARD_NARROW_FAR << YARD_LABEL_SHIFT;
+    uint32_t too_wide = 0;
+    for (int i = 0; i < YARD_NAV_TILE_CELLS; i++)
+        too_wide |= labels[i] - limit < YARD_LABEL_FAR - limit;
+    return !too_wide;
+}
+
+static void store_narrow(uint16_t *distances, const uint32_t *labels)
+{
+    for (int x = 0; x < YARD_TILE; x++)
+        distances[x] =
+            (uint16_t)yard_min((int32_t)(labels[x] >> YARD_LABEL_SHIFT), YARD_NARROW_FAR);
+}
+
 static const yard_flow_tile *make_flow_tile(yard_interner *interner, const yard_kernels *kernels,
                                             yard_tile_potentials tile, const exit_list *exits,
                                             yard_field_format format, yard_hash key)
 {
-    yard_flow_tile *flow_tile = yard_interned_allocate(
-        key, sizeof *flow_tile + YARD_TILE_CELLS * yard_field_cell_bytes(format));
-    if (!flow_tile)
-        return NULL;
     uint32_t labels[YARD_NAV_TILE_CELLS];
     find_labels(kernels, tile, exits, labels);
+    const bool is_narrow = format == YARD_FIELD_COST && fits_narrow(labels);
+    const size_t cell_bytes = is_narrow ? sizeof(uint16_t) : yard_field_cell_bytes(format);
+    yard_flow_tile *flow_tile =
+        yard_interned_allocate(key, sizeof *flow_tile + YARD_TILE_CELLS * cell_bytes);
+    if (!flow_tile)
+        return NULL;
+    flow_tile->is_narrow = is_narrow;
     for (yard_side side = 0; side < YARD_SIDES; side++)
         for (int position = 0; position < YARD_SPAN; position++)
             flow_tile->edges[side][position] = labels[yard_side_cell_index(side, position)];
     for (int y = 0; y < YARD_TILE; y++) {
         const uint32_t *row = labels + yard_cell_index(0, y);
-        if (format == YARD_FIELD_COST)
+        if (is_narrow)
+            store_narrow((uint16_t *)flow_tile->cells + y * YARD_TILE, row);
+        else if (format == YARD_FIELD_COST)
             memcpy(flow_tile->cells + y * YARD_TILE, row, YARD_TILE * sizeof *row);
         else
             kernels->point((uint8_t *)flow_tile->cells + y * YARD_TILE, row);
@@ -118,7 +139,9 @@ size_t yard_flow_tiles_derive(yard_interner *interner, const yard_kernels *kerne
             found[i] ? found[i]
                      : make_flow_tile(interner, kernels, tiles[i], &exits[i], format, keys[i]);
         if (found[i])
-            yard_prefetch(found[i], sizeof(yard_flow_tile) + YARD_TILE_CELLS);
+            yard_prefetch(found[i],
+                          sizeof(yard_flow_tile) +
+                              YARD_TILE_CELLS * (format == YARD_FIELD_COST ? sizeof(uint16_t) : 1));
     }
     return made;
 }
@@ -136,7 +159,8 @@ static inline void lower_to_edge(uint32_t *labels, int count, yard_placed_tile p
         labels[i] = yard_lesser(labels[i], placed.flow_tile->edges[side][first + i] + placed.base);
 }
 
-static inline void write_costs(uint8_t *out, const uint32_t *labels, size_t count, uint32_t base)
+static inline void write_costs(uint8_t *restrict out, const uint32_t *labels, size_t count,
+                               uint32_t base)
 {
     for (size_t i = 0; i < count; i++)
         yard_store_cost(out + i * sizeof(float),
@@ -168,43 +192,56 @@ static void find_rim(rim *found, const yard_kernels *kernels, const yard_placed_
 }
 
 /* Writes one whole row of a tile. */
-static inline void write_row(yard_placed_tile own, const rim *edge, int y, yard_field_format format,
-                             uint8_t *out)
+static inline void write_row(const yard_kernels *kernels, yard_placed_tile own, const rim *edge,
+                             int y, yard_field_format format, uint8_t *out)
 {
     size_t size = yard_field_cell_bytes(format);
     if (y == 0) {
         memcpy(out, edge->top, YARD_TILE * size);
         return;
     }
-    if (format == YARD_FIELD_COST)
+    if (format == YARD_FIELD_COST && own.flow_tile->is_narrow)
+        kernels->price(out, (const uint16_t *)own.flow_tile->cells + y * YARD_TILE,
+                       own.base >> YARD_LABEL_SHIFT);
+    else if (format == YARD_FIELD_COST)
         write_costs(out, own.flow_tile->cells + y * YARD_TILE, YARD_TILE, own.base);
     else
         memcpy(out, (const uint8_t *)own.flow_tile->cells + y * YARD_TILE, YARD_TILE);
     memcpy(out, edge->left + (size_t)y * size, size);
 }
 
-/* Whole rows of the region are written in order, which is kinder to the cache than tile by tile. */
+/* Whole rows of the region are written in order, which is kinder to the cache than tile by tile. A
+ * constant format lets the compiler use copies of a fixed size. */
+static inline __attribute__((always_inline)) void
+write_rows(const yard_kernels *kernels, const yard_placed_tile *own, const rim *rims,
+           yard_block run, yard_field_format format, yard_rect region, uint8_t *cells)
+{
+    const yard_rect shown = yard_rect_overlap(region, yard_block_cells(run));
+    const size_t size = yard_field_cell_bytes(format);
+    const bool is_cut = shown.width < run.width * YARD_TILE;
+    for (int32_t y = shown.y; y < shown.y + shown.height; y++) {
+        uint8_t *out = cells + yard_rect_index(region, (yard_cell){shown.x, y}) * size;
+        uint8_t line[YARD_FLOW_TILE_BATCH * sizeof rims->top];
+        for (int i = 0; i < run.width; i++)
+            write_row(kernels, own[i], &rims[i], y % YARD_TILE, format,
+                      (is_cut ? line : out) + (size_t)i * YARD_TILE * size);
+        if (is_cut)
+            memcpy(out, line + (size_t)(shown.x - run.x * YARD_TILE) * size,
+                   (size_t)shown.width * size);
+    }
+}
+
 void yard_flow_tiles_write(const yard_kernels *kernels, const yard_placed_tile *own,
                            const yard_placed_tile *above, yard_block run, yard_field_format format,
                            yard_rect region, uint8_t *cells)
 {
-    yard_rect shown = yard_rect_overlap(region, yard_block_cells(run));
-    if (yard_rect_empty(shown))
+    if (yard_rect_empty(yard_rect_overlap(region, yard_block_cells(run))))
         return;
     rim rims[YARD_FLOW_TILE_BATCH];
     for (int i = 0; i < run.width; i++)
         find_rim(&rims[i], kernels, own + 1 + i, above + 1 + i, format);
-    size_t size = yard_field_cell_bytes(format);
-    for (int32_t y = shown.y; y < shown.y + shown.height; y++) {
-        uint8_t line[YARD_FLOW_TILE_BATCH * sizeof rims[0].top];
-        /* A constant format lets the compiler use copies of a fixed size. */
-        for (int i = 0; format == YARD_FIELD_COST && i < run.width; i++)
-            write_row(own[1 + i], &rims[i], y % YARD_TILE, YARD_FIELD_COST,
-                      line + (size_t)i * YARD_TILE * size);
-        for (int i = 0; format != YARD_FIELD_COST && i < run.width; i++)
-            write_row(own[1 + i], &rims[i], y % YARD_TILE, YARD_FIELD_DIRECTION,
-                      line + i * YARD_TILE);
-        memcpy(cells + (size_t)((y - region.y) * region.width + (shown.x - region.x)) * size,
-               line + (size_t)(shown.x - run.x * YARD_TILE) * size, (size_t)shown.width * size);
-    }
+    if (format == YARD_FIELD_COST)
+        write_rows(kernels, own + 1, rims, run, YARD_FIELD_COST, region, cells);
+    else
+        write_rows(kernels, own + 1, rims, run, YARD_FIELD_DIRECTION, region, cells);
 }

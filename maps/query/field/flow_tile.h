@@ -13,7 +13,9 @@ typedef struct {
     yard_interned interned;
     /* The labels on its borders, which it shares with its neighbours. */
     uint32_t edges[YARD_SIDES][YARD_SPAN];
-    /* The tile's own 32 by 32 cells: a byte of direction each, or for costs a label each. */
+    /* The tile's own 32 by 32 cells: a byte of direction each, or for costs a label each. If all
+     * their distances fit in 16 bits it has those instead, as writing costs waits on memory. */
+    bool is_narrow;
     uint32_t cells[];
 } yard_flow_tile;
 

@@ -264,6 +264,12 @@ static void a_small_edit_reuses_tiles_and_equals_a_cold_portable_field(NO_STATE)
     assert_memory_equal(cells[0], cells[1], grid_area(&map));
     assert_in_range(yard_field_cache_read_stats(caches[0]).tiles_made, 101, 110);
     assert_int_equal(yard_field_cache_read_stats(caches[1]).bytes, 0);
+    query.format = YARD_FIELD_COST;
+    for (int i = 0; i < 2; i++) {
+        free(cells[i]);
+        cells[i] = field_cells(caches[i], &engines[i], &query, map.bounds);
+    }
+    assert_memory_equal(cells[0], cells[1], grid_area(&map) * sizeof(float));
     for (int i = 0; i < 2; i++) {
         free(cells[i]);
         yard_field_cache_destroy(caches[i]);
