@@ -94,11 +94,11 @@ static void check_steps(rig *engine, yard_path_query query)
     for (size_t i = 1, link = 0; i < path.point_count; i++) {
         const yard_cell from = yard_nav_local(nav, path.points[i - 1]);
         const yard_cell to = yard_nav_local(nav, path.points[i]);
+        const unsigned direction = yard_direction_of((yard_cell){to.x - from.x, to.y - from.y});
         if (link < path.link_count && path.links[link].at == i - 1)
             link++;
         else
-            assert_true(yard_step_cost_sum(
-                nav, from, yard_direction_of((yard_cell){to.x - from.x, to.y - from.y})));
+            assert_true(direction < YARD_DIRECTIONS && yard_step_cost_sum(nav, from, direction));
     }
 }
 
