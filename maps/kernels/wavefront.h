@@ -43,13 +43,13 @@ typedef struct {
     uint32_t scale; /* the pace of cost 1 or, if the tile is plain, of its cells */
     yard_cell back; /* the diagonal step towards the corner; the skew is back.x × back.y */
     uint8_t across, down, diagonal; /* the directions of that step's parts, and of the whole */
-    const uint8_t *moves;           /* skewed, as these are: */
-    const yard_wave_tile *costs;    /* not read if the tile is plain */
+    const uint8_t *moves;           /* skewed */
+    const yard_wave_tile *costs;    /* likewise; not read if the tile is plain */
     /* By the parities of its line and place: all ones for a hex that does not touch the diagonal
      * neighbour, so that the other two touch each other. */
     uint32_t lacks_diagonal[2][2];
-    /* Such a hex touches one in its own line instead, a step of `sideways` along it. Passes would
-     * take turns at every step of a wave from between that and its nearer straight neighbour. */
+    /* Such a hex touches one in its own line instead, a step of `sideways` along it. The pass takes
+     * that too, or a wave from that side would need a pass from another corner at every step. */
     int sideways;
     uint8_t aside;                          /* the direction of that step */
     const uint32_t *row_halo, *column_halo; /* those at the corner */

@@ -13,11 +13,12 @@ AVX2 static INLINED void skew_by(yard_wave_tile *to, const yard_wave_tile *from,
 {
     enum { LEAD = YARD_LANES - 1 };
     const int stride = by < 0 ? -by : by;
+    const int count = YARD_TILE / stride + LEAD;
     for (int strip = 0; strip < VECTORS * stride; strip++) {
         const int x = strip / stride * YARD_LANES;
         __m256i stages[3][YARD_TILE + LEAD];
 #pragma GCC unroll 40
-        for (int n = 0; n < YARD_TILE / stride + LEAD; n++) {
+        for (int n = 0; n < count; n++) {
             const int line = (n - LEAD) * by;
             stages[0][n] = load(from->lines[yard_wrapped(line - by * x) + strip % stride] + x);
             if (n >= 1)

@@ -54,12 +54,3 @@ static inline int32_t yard_flat_grid_offset(const yard_flat_grid *grid, unsigned
 }
 
 uint32_t yard_flat_grid_follow(const yard_flat_grid *grid, uint32_t index, unsigned direction);
-
-/* Where one of a cell's moves leads. */
-static inline uint32_t yard_flat_grid_next(const yard_flat_grid *grid, uint32_t index,
-                                           unsigned direction)
-{
-    return grid->cells.items[index].is_irregular
-               ? yard_flat_grid_follow(grid, index, direction)
-               : index + (uint32_t)yard_flat_grid_offset(grid, direction);
-}

@@ -80,6 +80,7 @@ typedef struct {
     const char *name, *fields;
     int32_t side;        /* of its region; 0 for the whole map */
     bool is_beside_heap; /* or else its baseline is libtcod's Dijkstra */
+    bool is_near;        /* the region's corner is within a side of the goal along each axis */
 } field_kind;
 
 /* The round trip of a field to a new goal. */
@@ -87,10 +88,15 @@ static double ask_field(service *running, const grid *map, rng *random, const fi
 {
     const int32_t side = kind->side;
     body request;
-    begin_field(&request, grid_random_free_cell(map, random), kind->fields);
+    const yard_absolute_cell goal = grid_random_free_cell(map, random);
+    begin_field(&request, goal, kind->fields);
     yard_absolute_cell corner =
         rng_cell(random, (yard_rect){0, 0, yard_max(1, map->bounds.width - side),
                                      yard_max(1, map->bounds.height - side)});
+    if (kind->is_near)
+        corner = rng_cell(
+            random, yard_rect_overlap(map->bounds,
+                                      yard_rect_grown(yard_rect_of(yard_coordinates(goal)), side)));
     if (side > 0)
         fprintf(request.out, ",\"region\":[%d,%d,%d,%d]", corner.x, corner.y, side, side);
     return service_round_trip(running->client, YARD_STREAM_JOBS, body_end(&request, ""));
@@ -116,7 +122,8 @@ static void measure_kind(const grid *map, const field_kind *kind)
     enum { ROUNDS = 7, FIELDS = 16 };
     service running = service_start(map);
     service_round_trip(running.client, YARD_STREAM_EDITS,
-                       strdup("{\"op\":\"partition.configure\",\"field_ttl_ms\":1000}"));
+                       strdup("{\"op\":\"partition.configure\",\"field_ttl_ms\":1000,"
+                              "\"field_bytes\":2000000000}"));
     rng random = {1};
     double slowest = 0;
     double figures[5][ROUNDS] = {{0}};
@@ -145,12 +152,14 @@ static void measure_kind(const grid *map, const field_kind *kind)
 
 void bench_fields(const char *path)
 {
-    static const field_kind kinds[] = {{"`direction`", "", 0, false},
-                                       {"`direction`, 128 x 128", "", 128, false},
-                                       {"`direction`, `exact`", ",\"mode\":\"exact\"", 0, false},
-                                       {"`cost`", ",\"format\":\"cost\"", 0, false},
-                                       {"`heading`", ",\"format\":\"heading\"", 0, true},
-                                       {"`heading`, 64 x 64", ",\"format\":\"heading\"", 64, true}};
+    static const field_kind kinds[] = {
+        {"`direction`", "", 0, false, false},
+        {"`direction`, 128 x 128", "", 128, false, false},
+        {"`direction`, `exact`", ",\"mode\":\"exact\"", 0, false, false},
+        {"`cost`", ",\"format\":\"cost\"", 0, false, false},
+        {"`heading`", ",\"format\":\"heading\"", 0, true, false},
+        {"`heading`, 64 x 64", ",\"format\":\"heading\"", 64, true, false},
+        {"`heading`, 64 x 64, near the goal", ",\"format\":\"heading\"", 64, true, true}};
     const char *only = getenv("PATHYARD_BENCH_ONLY");
     scenario loaded = scenario_read(path);
     puts("| Field | Dijkstra | Its ms | Worker CPU, ms | Dijkstra / it | Round trip, ms | Dijkstra "

@@ -87,6 +87,7 @@ static bool spread_from(yard_wave *wave, yard_cell cell, uint32_t time)
     yard_eikonal_tile *own = yard_wave_find(wave, yard_tile_of(cell));
     if (*yard_wave_time(own, cell) != time)
         return true;
+    own->unspread[yard_wrapped(cell.y)] &= ~(1U << yard_wrapped(cell.x));
     const int index = yard_wave_index(cell);
     const uint32_t lag = yard_wave_lags(wave, nav->component_tree->cheapest).straight;
     for (unsigned rest = own->moves[index] | own->ramp_moves[index]; rest; rest &= rest - 1) {
@@ -109,19 +110,37 @@ static bool spread_from(yard_wave *wave, yard_cell cell, uint32_t time)
     return true;
 }
 
-bool yard_wave_pass_ramps(yard_wave *wave, yard_eikonal_tile *tile)
+/* Updates a cell with ramp steps, and lists it if it has fallen. */
+static bool update_ramp_cell(yard_wave *wave, yard_eikonal_tile *tile, yard_cell cell,
+                             bool has_fallen)
 {
+    const uint32_t arrival = arrival_at(wave, tile, cell);
+    const uint32_t time = *yard_wave_time(tile, cell);
+    if (arrival < time)
+        return yard_wave_lower(wave, tile, cell, arrival) && list_ramp_cell(wave, cell, arrival);
+    return !has_fallen || time == YARD_NEVER || list_ramp_cell(wave, cell, time);
+}
+
+bool yard_wave_pass_ramps(yard_wave *wave, yard_eikonal_tile *tile, const yard_wave_tile *before)
+{
+    uint32_t fallen[YARD_HALO] = {0}; /* from the row before the first */
+    for (int y = 0; y < YARD_TILE; y++) {
+        fallen[y + 1] = tile->unspread[y];
+        tile->unspread[y] = 0;
+        for (int x = 0; x < YARD_TILE; x++)
+            fallen[y + 1] |= (uint32_t)(tile->times.lines[y][x] != before->lines[y][x]) << x;
+    }
     yard_heap *listed = &wave->scratch->ramp_cells;
     listed->count = 0;
-    for (int index = 0; index < YARD_TILE_CELLS; index++) {
-        if (!tile->ramp_moves[index])
-            continue;
-        const yard_cell cell = yard_wave_cell(tile, index);
-        const uint32_t arrival = arrival_at(wave, tile, cell);
-        const uint32_t *time = yard_wave_time(tile, cell);
-        if ((arrival < *time && !yard_wave_lower(wave, tile, cell, arrival)) ||
-            (*time < YARD_NEVER && !list_ramp_cell(wave, cell, *time)))
-            return false;
+    for (int y = 0; y < YARD_TILE; y++) {
+        const uint32_t rows = fallen[y] | fallen[y + 1] | fallen[y + 2];
+        for (uint32_t near = rows | rows << 1 | rows >> 1; near; near &= near - 1) {
+            const int x = __builtin_ctz(near);
+            if (tile->ramp_moves[y * YARD_TILE + x] &&
+                !update_ramp_cell(wave, tile, yard_wave_cell(tile, y * YARD_TILE + x),
+                                  fallen[y + 1] >> x & 1))
+                return false;
+        }
     }
     while (listed->count > 0) {
         const yard_heap_item next = yard_heap_pop(listed);

@@ -27,6 +27,9 @@ struct yard_eikonal_tile {
     unsigned upwind[2];
     /* For the pass from each corner, the lines with times that it has not spread. */
     uint32_t stale[YARD_CORNERS];
+    /* For ramps, a bit for each cell that has fallen outside a pass, or is beside a changed halo.
+     */
+    uint32_t unspread[YARD_TILE];
     uint32_t first_exit, first_entry; /* link edges, from 1 */
     bool has_squeezes, has_ramps;
     bool is_visited; /* in this window */
@@ -115,9 +118,9 @@ bool yard_wave_pass_edges(yard_wave *wave, yard_eikonal_tile *tile);
 
 /* cells.c */
 
-/* Updates the cells with ramp steps in a tile, and those that they lead to. It is also false if it
- * is stopped. */
-bool yard_wave_pass_ramps(yard_wave *wave, yard_eikonal_tile *tile);
+/* Updates a tile's cells with ramp steps, and those that they lead to, after passes that began from
+ * the times `before`. It is also false if it is stopped. */
+bool yard_wave_pass_ramps(yard_wave *wave, yard_eikonal_tile *tile, const yard_wave_tile *before);
 
 /* Gives out the headings of the present window. */
 void yard_wave_put_headings(const yard_wave *wave, yard_eikonal_tile *tile);

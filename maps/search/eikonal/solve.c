@@ -87,10 +87,13 @@ static bool visit(yard_wave *wave, yard_eikonal_tile *tile)
         return false;
     tile->is_visited = true;
     yard_wave_read_halos(wave, tile);
+    yard_wave_tile before;
+    if (tile->has_ramps)
+        before = tile->times;
     const size_t passes = yard_wave_settle(wave, tile);
     if (tile->is_awaited)
         yard_wave_review(wave, tile);
-    return (!tile->has_ramps || yard_wave_pass_ramps(wave, tile)) &&
+    return (!tile->has_ramps || yard_wave_pass_ramps(wave, tile, &before)) &&
            yard_wave_pass_edges(wave, tile) && pass_links(wave, tile) &&
            yard_meter(wave->request.stop, VISIT_NS + passes * PASS_NS);
 }

@@ -3,7 +3,7 @@
 
 #include "maps/search/eikonal/internal.h"
 
-enum { KEPT_TILES = 5 << 10, CACHE_LINE = 64 };
+enum { KEPT_TILES = 4 << 10, CACHE_LINE = 64 };
 
 void yard_eikonal_clear(yard_eikonal *eikonal)
 {
@@ -45,6 +45,7 @@ static void move_to_window(yard_eikonal_tile *tile, int64_t base)
     }
     tile->base = base;
     memset(tile->stale, UINT8_MAX, sizeof tile->stale);
+    memset(tile->unspread, UINT8_MAX, sizeof tile->unspread);
 }
 
 yard_eikonal_tile *yard_wave_find(const yard_wave *wave, yard_cell place)
@@ -200,6 +201,7 @@ bool yard_wave_enqueue(yard_wave *wave, yard_eikonal_tile *tile, uint64_t due, u
 bool yard_wave_lower(yard_wave *wave, yard_eikonal_tile *tile, yard_cell cell, uint32_t time)
 {
     *yard_wave_time(tile, cell) = time;
+    tile->unspread[yard_wrapped(cell.y)] |= 1U << yard_wrapped(cell.x);
     for (unsigned corner = 0; corner < YARD_CORNERS; corner++)
         tile->stale[corner] |= 1U << yard_wrapped(cell.y + yard_wave_skew(corner) * cell.x);
     const uint64_t min =

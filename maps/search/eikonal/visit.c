@@ -70,6 +70,15 @@ static inline uint32_t lines_of(yard_side side, uint64_t cells, int skew)
     return yard_lines_moved(skew > 0 ? places : yard_lines_moved(reversed(places), 1), beyond);
 }
 
+static void mark_edge(yard_eikonal_tile *tile, yard_side side)
+{
+    const int line = is_first(side) ? 0 : LAST;
+    if (is_row(side))
+        tile->unspread[line] = UINT32_MAX;
+    for (int y = 0; !is_row(side) && y < YARD_TILE; y++)
+        tile->unspread[y] |= 1U << line;
+}
+
 void yard_wave_read_halos(const yard_wave *wave, yard_eikonal_tile *tile)
 {
     const yard_eikonal_tile *around[YARD_DIRECTIONS];
@@ -91,6 +100,8 @@ void yard_wave_read_halos(const yard_wave *wave, yard_eikonal_tile *tile)
             const unsigned corner = across(side, 2 * end - 1) / 2;
             tile->stale[corner] |= lines_of(side, changed, yard_wave_skew(corner));
         }
+        if (tile->has_ramps && changed)
+            mark_edge(tile, side);
     }
 }
 
@@ -119,7 +130,7 @@ static yard_wave_front front_from(const yard_wave *wave, const yard_eikonal_tile
         return front;
     const yard_grid layout = wave->nav->layout;
     front.sideways = yard_grid_shifts_columns(layout) ? front.back.x : -front.back.x;
-    /* The diagonal whose step across is that. */
+    /* It is a quarter turn from the corner. */
     front.aside =
         (uint8_t)((2 * corner + 1 + (yard_grid_shifts_columns(layout) == corner % 2 ? 2 : 6)) %
                   YARD_DIRECTIONS);

@@ -42,7 +42,7 @@ static double *plain_times(const grid *map, yard_absolute_cell goal)
         times[i] = INFINITY;
         cheapest = map->terrain[i] ? yard_min(cheapest, map->terrain[i]) : cheapest;
     }
-    const int scale = YARD_MAX_PLAIN_PACE / cheapest;
+    const int scale = YARD_MAX_PLAIN_PACE / yard_max(cheapest, 1);
     times[queue[0] = grid_index(map, goal)] = 0;
     for (size_t first = 0, end = 1; first < end; first++) {
         is_queued[queue[first % area]] = false;
@@ -165,6 +165,25 @@ static void times_go_on_past_31_bits(NO_STATE)
     }
 }
 
+/* Otherwise a region's headings could differ from the whole field's. */
+static void an_earlier_neighbour_never_makes_an_arrival_later(NO_STATE)
+{
+    const uint32_t paces[] = {2049, 4095, 4096, 12288, 65535, 1044480, YARD_MAX_EXACT_PACE};
+    for (size_t i = 0; i < COUNT_OF(paces); i++) {
+        const uint32_t pace = paces[i];
+        bool is_monotone = true;
+        for (uint32_t time = 1; time < 2 * pace; time++) {
+            is_monotone &=
+                yard_square_arrival(time - 1, pace, pace) <=
+                    yard_square_arrival(time, pace, pace) &&
+                yard_square_arrival(pace, time - 1, pace) <=
+                    yard_square_arrival(pace, time, pace) &&
+                yard_hex_arrival(time - 1, pace, pace) <= yard_hex_arrival(time, pace, pace);
+        }
+        assert_true(is_monotone);
+    }
+}
+
 static void hexes_agree_between_kernels_and_regions(NO_STATE)
 {
     for (uint64_t seed = 0; seed < seed_count(LAND_COUNT); seed++) {
@@ -234,6 +253,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(headings_are_those_of_the_plain_solution),
         cmocka_unit_test(times_go_on_past_31_bits),
+        cmocka_unit_test(an_earlier_neighbour_never_makes_an_arrival_later),
         cmocka_unit_test(hexes_agree_between_kernels_and_regions),
         cmocka_unit_test(on_open_hexes_headings_point_at_the_goal),
         cmocka_unit_test(any_number_of_regions_take_two_solves),
