@@ -7,7 +7,7 @@
 
 /* Other tests check that the results are right. Change this only with a change of results that is
  * meant, and say so in the commit. */
-#define EXPECTED_HASH UINT64_C(0x4a738e6a4f567903)
+#define EXPECTED_HASH UINT64_C(0xac7a8e7ea9691d3c)
 
 static uint64_t hash_of_results(pathyard_engine *engine)
 {

@@ -88,20 +88,38 @@ static void choose_headings(yard_band *band)
             band->turns[from][to] = turn_between(band, band->bearings[from], band->bearings[to]);
 }
 
+yard_cell yard_stretch_offset(const yard_stretch *stretch, yard_band_axes axes)
+{
+    yard_cell offset = {0, 0};
+    for (const yard_run *run = stretch->runs; run < stretch->runs + stretch->count; run++) {
+        const yard_cell step = yard_band_step(axes, run->direction);
+        offset = (yard_cell){offset.x + step.x * run->length, offset.y + step.y * run->length};
+    }
+    return offset;
+}
+
+static span widened(span cells, int32_t x)
+{
+    return (span){yard_min(cells.first, x), yard_max(cells.end, x + 1)};
+}
+
 /* Sets the ends and `walked`, with x counted so that the band begins at 1. Returns its width. */
 static int32_t follow_stretch(yard_band *band)
 {
     const yard_stretch *stretch = band->stretch;
+    const int32_t last = yard_stretch_offset(stretch, stretch->axes).y;
     yard_cell at = {0, 0};
     span all = band->walked[0] = (span){0, 1};
+    for (int32_t y = 1; y <= last; y++)
+        band->walked[y] = (span){MAX_WIDTH, -MAX_WIDTH};
     for (size_t i = stretch->count; i-- > 0;) {
         const yard_cell step = yard_band_step(stretch->axes, stretch->runs[i].direction);
         for (int32_t left = stretch->runs[i].length; left > 0; left--) {
             at = (yard_cell){at.x + step.x, at.y + step.y};
-            const span own = step.y ? (span){at.x, at.x} : band->walked[at.y];
-            band->walked[at.y] = (span){yard_min(own.first, at.x), yard_max(own.end, at.x + 1)};
+            span *own = &band->walked[yard_max(0, yard_min(at.y, last))];
+            *own = widened(*own, at.x);
         }
-        all = (span){yard_min(all.first, at.x), yard_max(all.end, at.x + 1)};
+        all = widened(all, at.x);
     }
     const int32_t shift = 1 + stretch->reach - all.first;
     for (int32_t y = 0; y <= at.y; y++)
@@ -156,6 +174,8 @@ static span cells_of_line(const yard_band *band, int32_t y, span reached)
                       yard_max(near.end, band->walked[i].end)};
     near = (span){near.first - reach, near.end + reach};
     span cells = {yard_max(near.first, reached.first - 1), yard_min(near.end, reached.end + 1)};
+    if (cells.first >= cells.end)
+        return cells;
     while (cells.first > near.first && can_step(band, cells.first, y, DOWN_LINE))
         cells.first--;
     while (cells.end < near.end && can_step(band, cells.end - 1, y, UP_LINE))
@@ -285,10 +305,10 @@ static span solve_line(yard_band *band, int32_t y)
     for (int heading = SLANT_DOWN; heading <= SLANT_UP; heading++)
         depart(band, arrivals, count, DOWN_LINE, UP_LINE, heading, length_of(band, heading),
                band->departures[heading] + cells.first);
-    span reached = cells; /* the stretch's own cells are */
-    while (isinf(band->departures[AHEAD][reached.first]))
+    span reached = cells;
+    while (reached.first < reached.end && isinf(band->departures[AHEAD][reached.first]))
         reached.first++;
-    while (isinf(band->departures[AHEAD][reached.end - 1]))
+    while (reached.first < reached.end && isinf(band->departures[AHEAD][reached.end - 1]))
         reached.end--;
     return reached;
 }
@@ -317,7 +337,6 @@ static void trace(yard_band *band)
     float last_turns[HEADINGS];
     for (int heading = 0; heading < HEADINGS; heading++)
         last_turns[heading] = turn_between(band, band->bearings[heading], band->stretch->after);
-    yard_run_path_clear(&band->way);
     const float *turns = last_turns;
     int barred = HEADINGS; /* turning right round, which rounding might make seem free */
     for (yard_cell at = band->end; !yard_cell_equal(at, band->start);) {
@@ -339,8 +358,11 @@ const yard_run_path *yard_band_search(yard_band *band, const yard_nav_grid *nav,
     clear_departures(band, (span){0, follow_stretch(band)});
     span reached = {band->start.x, band->start.x + 1};
     size_t place = 0;
+    yard_run_path_clear(&band->way);
     for (int32_t y = 0; y <= band->end.y; y++) {
         const span cells = cells_of_line(band, y, reached);
+        if (reached.first == reached.end || cells.first >= cells.end)
+            return &band->way;
         const size_t count = (size_t)(cells.end - cells.first);
         band->lines[y] = (line){cells, place};
         place += HEADINGS * count;
@@ -348,6 +370,7 @@ const yard_run_path *yard_band_search(yard_band *band, const yard_nav_grid *nav,
             return NULL;
         reached = solve_line(band, y);
     }
-    trace(band);
+    if (!isinf(band->departures[AHEAD][band->end.x]))
+        trace(band);
     return band->way.out_of_memory ? NULL : &band->way;
 }

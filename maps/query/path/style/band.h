@@ -1,7 +1,7 @@
-/* The state lattice near one stretch of a path, searched by dynamic programming. The stretch never
- * goes back across a family of parallel *lines* of cells, and neither does any path that is tried.
- * So each line's costs follow from those of the line before, with no queue, at a few nanoseconds a
- * cell. The *band* is the cells that are searched. A ramp counts as a fence. */
+/* The state lattice near one stretch of a path, searched by dynamic programming. No way that is
+ * tried goes back across a family of parallel *lines* of cells. So each line's costs follow from
+ * those of the line before, with no queue, at a few nanoseconds a cell. The *band* is the cells
+ * that are searched. A ramp counts as a fence. */
 #pragma once
 #include "maps/base/distance.h"
 #include "maps/nav/compass.h"
@@ -51,8 +51,12 @@ yard_band *yard_band_create(void);
 /* Accepts NULL. */
 void yard_band_destroy(yard_band *band);
 
-/* The best way in the band between the stretch's ends, last run first, with turns counted. Its sums
- * are rounded, so it may be a shade worse than the stretch. It is valid until the next search. NULL
- * if it was stopped or memory ran out. */
+/* Where it ends, from its start, as yard_band_step counts. */
+yard_cell yard_stretch_offset(const yard_stretch *stretch, yard_band_axes axes);
+
+/* The best way in the band between the stretch's ends, last run first, with turns counted. The
+ * stretch must end on a later line. If it goes back on the way, the result may be worse than it, or
+ * have no runs; otherwise only by rounding. It is valid until the next search. NULL if it was
+ * stopped or memory ran out. */
 const yard_run_path *yard_band_search(yard_band *band, const yard_nav_grid *nav,
                                       const yard_stretch *stretch, yard_stop stop);
