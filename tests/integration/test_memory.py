@@ -93,12 +93,11 @@ def test_a_world_whose_structures_never_fit_spoils_nothing_else(server, limited)
     assert client.cost("huge", mode="exact") == 4
 
 
-@pytest.mark.parametrize("profile", ["default", "é"], ids=["RapidJSON", "Jansson"])
-def test_a_body_that_is_too_large_to_parse_is_not_called_invalid(server, limited, profile):
+def test_a_body_that_is_too_large_to_parse_is_not_called_invalid(server, limited):
     client = Client(server.redis)
     client.create("small")
-    changes = [{"do": 0}] * (1000000 if profile == "default" else 300000)
-    error = client.error(path_job("small", changes=changes, profile=profile))
+    changes = [{"do": 0}] * 1000000
+    error = client.error(path_job("small", changes=changes))
     assert error["code"] == "too_large" and "memory_limit" in error["message"]
     assert client.cost("small") == 4
 

@@ -31,24 +31,40 @@ static census count_marks(yard_bytes text)
     return marks;
 }
 
-bool yard_document_try(yard_bytes text, const yard_value **document)
+static void refuse(yard_rapid_error error, yard_fault *fault)
 {
-    *document = NULL;
-    const census marks = count_marks(text);
-    if (marks.values > YARD_MAX_BODY_VALUES)
-        return true;
+    enum { SHOWN_KEY = 40 };
+    if (error.is_too_deep)
+        yard_refuse(fault, YARD_TOO_LARGE, "body: nested more than %d deep", YARD_MAX_BODY_DEPTH);
+    else
+        yard_refuse(fault, YARD_BAD_REQUEST, "body: not valid JSON at byte %zu: %s%.*s",
+                    error.offset, error.cause, SHOWN_KEY, error.key ? error.key : "");
+}
+
+const yard_value *yard_document_parse(yard_bytes body, yard_fault *fault)
+{
+    const census marks = count_marks(body);
+    if (marks.values > YARD_MAX_BODY_VALUES) {
+        yard_refuse(fault, YARD_TOO_LARGE, "body: more than %d values; send it in parts",
+                    YARD_MAX_BODY_VALUES);
+        return NULL;
+    }
     const size_t capacity =
         1 + marks.values + (marks.keys < marks.values ? marks.keys : marks.values);
-    yard_value *values = malloc(capacity * sizeof *values + text.size + 1);
-    if (!values)
-        return false;
-    char *copy = (char *)(values + capacity);
-    *(char *)mempcpy(copy, text.at, text.size) = '\0';
-    if (yard_rapid_parse(copy, text.size, YARD_MAX_BODY_DEPTH, values, capacity))
-        *document = values;
-    else
-        free(values);
-    return true;
+    yard_value *values = malloc(capacity * sizeof *values + body.size + YARD_RAPID_PADDING);
+    if (!values) {
+        yard_refuse_for_memory(fault);
+        return NULL;
+    }
+    char *text = (char *)(values + capacity);
+    memset(mempcpy(text, body.at, body.size), 0, YARD_RAPID_PADDING);
+    const yard_rapid_error error =
+        yard_rapid_parse(text, body.size, YARD_MAX_BODY_DEPTH, values, capacity);
+    if (!error.cause)
+        return values;
+    refuse(error, fault);
+    free(values);
+    return NULL;
 }
 
 /* The part of a document that is not yet filled. */

@@ -1,17 +1,16 @@
-/* Making the documents of value.h. Jansson decides what is valid JSON, since the stored edits rest
- * on its reading, and it words the errors. RapidJSON is about ten times as fast, so it is tried
- * first, and leaves to Jansson any text on which the two might differ. */
+/* Making the documents of value.h. RapidJSON reads bodies, about ten times as fast as Jansson does.
+ * What is stored, edits and checkpoints, is parsed by Jansson and copied. */
 #pragma once
 #include <jansson.h>
 
 #include "maps/base/bytes.h"
+#include "workers/protocol/fault.h"
 #include "workers/protocol/value.h"
 
 enum { YARD_MAX_BODY_DEPTH = 16, YARD_MAX_BODY_VALUES = 2 << 20 };
 
-/* With RapidJSON. Sets *document to NULL unless the text is valid, within those limits and ordinary
- * (see rapid.h). False if memory ran out. */
-bool yard_document_try(yard_bytes text, const yard_value **document);
+/* NULL, with the fault set, unless the body is valid JSON within those limits. */
+const yard_value *yard_document_parse(yard_bytes body, yard_fault *fault);
 
 /* Of Jansson's. NULL if memory ran out. */
 const yard_value *yard_document_copy(json_t *parsed);

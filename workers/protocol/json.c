@@ -6,64 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "maps/base/scheduler.h"
 #include "maps/world/change.h"
 
 enum { PLACE_SIZE = 160, SHOWN_NAME = 40 };
-
-/* A parsed value takes far more memory than its text, so values are counted first. */
-static bool check_extent(yard_bytes body, yard_fault *fault)
-{
-    size_t values = 0;
-    int depth = 0;
-    bool in_string = false;
-    for (size_t i = 0; i < body.size; i++) {
-        char letter = body.at[i];
-        if (in_string) {
-            i += letter == '\\';
-            in_string = letter != '"';
-            continue;
-        }
-        if (letter > ',' && letter < '[') /* most of a body is digits */
-            continue;
-        bool opens = letter == '[' || letter == '{';
-        in_string = letter == '"';
-        values += opens || letter == ',';
-        depth += opens - (letter == ']' || letter == '}');
-        if (depth > YARD_MAX_BODY_DEPTH)
-            return yard_refuse(fault, YARD_TOO_LARGE, "body: nested more than %d deep",
-                               YARD_MAX_BODY_DEPTH);
-    }
-    return values <= YARD_MAX_BODY_VALUES ||
-           yard_refuse(fault, YARD_TOO_LARGE, "body: more than %d values; send it in parts",
-                       YARD_MAX_BODY_VALUES);
-}
-
-/* A long body takes hundreds of milliseconds, so other jobs may run between its pieces. */
-static size_t read_piece(void *piece, size_t room, void *context)
-{
-    yard_bytes *rest = context;
-    size_t size = rest->size < room ? rest->size : room;
-    memcpy(piece, rest->at, size);
-    *rest = (yard_bytes){rest->at + size, rest->size - size};
-    if (rest->size > 0)
-        yard_scheduler_yield();
-    return size;
-}
-
-static bool parse_with_jansson(yard_bytes text, yard_json *body)
-{
-    if (!check_extent(text, body->fault))
-        return false;
-    json_error_t error = {0};
-    json_auto_t *parsed =
-        json_load_callback(read_piece, &text, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
-    if (!parsed && error.text[0] && json_error_code(&error) != json_error_out_of_memory)
-        return yard_refuse(body->fault, YARD_BAD_REQUEST, "body: not valid JSON at byte %d: %s",
-                           error.position, error.text);
-    body->value = parsed ? yard_document_copy(parsed) : NULL;
-    return body->value || yard_refuse_for_memory(body->fault);
-}
 
 bool yard_json_parse(const yard_entry *entry, yard_fault *fault, yard_json *body)
 {
@@ -78,9 +23,8 @@ bool yard_json_parse(const yard_entry *entry, yard_fault *fault, yard_json *body
     if (entry->body.size > YARD_MAX_BODY_BYTES)
         return yard_refuse(fault, YARD_TOO_LARGE, "body: %zu bytes is over the limit of %d",
                            entry->body.size, YARD_MAX_BODY_BYTES);
-    if (!yard_document_try(entry->body, &body->value))
-        return yard_refuse_for_memory(fault);
-    if (!body->value && !parse_with_jansson(entry->body, body))
+    body->value = yard_document_parse(entry->body, fault);
+    if (!body->value)
         return false;
     return yard_value_is(body->value, YARD_VALUE_OBJECT) ||
            yard_refuse(fault, YARD_BAD_REQUEST, "body: expected an object");

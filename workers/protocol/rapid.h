@@ -3,11 +3,18 @@
 #pragma once
 #include "workers/protocol/value.h"
 
+/* The reader may look this far past a character that is cut short. */
+enum { YARD_RAPID_PADDING = 4 };
+
+typedef struct {
+    const char *cause; /* NULL if the text was read */
+    const char *key;   /* that is repeated, or NULL */
+    size_t offset;     /* in bytes */
+    bool is_too_deep;
+} yard_rapid_error;
+
 /* Fills `values` with a document whose strings are in `text`, which is changed, and must be
- * followed by a NUL. It allocates nothing.
- *
- * False if the text is not valid JSON, repeats a key or does not fit, or if it is not *ordinary*:
- * all strings are ASCII with no NUL, numbers are in their type's range, and objects have up to 32
- * fields. */
-bool yard_rapid_parse(char *text, size_t size, unsigned max_depth, yard_value *values,
-                      size_t capacity);
+ * followed by the padding in NULs. Strings must be UTF-8 with no NUL, keys distinct, and numbers in
+ * their type's range. An object of over 32 fields has them sorted by key. */
+yard_rapid_error yard_rapid_parse(char *text, size_t size, unsigned max_depth, yard_value *values,
+                                  size_t capacity);

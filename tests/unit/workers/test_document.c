@@ -42,14 +42,17 @@ static bool is_same(const yard_value *value, json_t *truth)
     }
 }
 
-/* Whether RapidJSON read it. */
+/* Whether it was read. RapidJSON takes an exponent over 308 for too large, even that of 0, and
+ * Jansson overlooks a NUL after a number. */
 static bool check(yard_bytes text)
 {
     json_t *truth = json_loadb(text.at, text.size, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, NULL);
-    const yard_value *read;
-    assert_true(yard_document_try(text, &read));
+    yard_fault fault = {0};
+    const yard_value *read = yard_document_parse(text, &fault);
     const yard_value *copy = truth ? yard_document_copy(truth) : NULL;
-    if ((read && (!truth || !is_same(read, truth))) || (truth && !is_same(copy, truth)))
+    const bool may_refuse = !truth || fault.code == YARD_TOO_LARGE ||
+                            strstr(fault.message, "too big") || memchr(text.at, 0, text.size);
+    if ((read ? !truth || !is_same(read, truth) : !may_refuse) || (truth && !is_same(copy, truth)))
         fail_msg("read otherwise: %.*s", (int)text.size, text.at);
     const bool was_read = read;
     yard_document_free(read);
@@ -58,7 +61,7 @@ static bool check(yard_bytes text)
     return was_read;
 }
 
-static void ordinary_texts_are_read(void **state)
+static void valid_texts_are_read(void **state)
 {
     (void)state;
     static const char *const texts[] = {"0",
@@ -72,6 +75,7 @@ static void ordinary_texts_are_read(void **state)
                                         "9223372036854775807",
                                         "-9223372036854775808",
                                         "1e-99999999999",
+                                        "\"\xc3\xa9\xed\x9f\xbf\\ud83d\\ude00\"",
                                         "[]",
                                         "{}",
                                         " [ {} , [ ] ]\r\n\t",
@@ -81,11 +85,11 @@ static void ordinary_texts_are_read(void **state)
                                         "{\"a\":{\"a\":[true,false,null]},\"b\":1}",
                                         "[[[[[[[[[[[[[[[[1]]]]]]]]]]]]]]]]"};
     for (size_t i = 0; i < YARD_COUNT_OF(texts); i++)
-        if (!check(yard_bytes_of(texts[i])) && !strstr(texts[i], "e-")) /* underflow may be left */
+        if (!check(yard_bytes_of(texts[i])))
             fail_msg("not read: %s", texts[i]);
 }
 
-static void others_are_left_to_jansson(void **state)
+static void others_are_refused(void **state)
 {
     (void)state;
     static const char *const texts[] = {"",
@@ -104,7 +108,10 @@ static void others_are_left_to_jansson(void **state)
                                         "\"\\u0000\"",
                                         "\"\\udc00\"",
                                         "\"\xff\"",
-                                        "\"\xc3\xa9\"",
+                                        "\"\xf0",
+                                        "\"\xed\xa0\x80\"",
+                                        "\"\xc0\x80\"",
+                                        "\"\\ud800\"",
                                         "\"\t\"",
                                         "\xef\xbb\xbf{}",
                                         "/**/1",
@@ -113,6 +120,28 @@ static void others_are_left_to_jansson(void **state)
         if (check(yard_bytes_of(texts[i])))
             fail_msg("read: %s", texts[i]);
     assert_false(check((yard_bytes){"{}\0", 3}));
+}
+
+static void a_key_that_is_repeated_is_named(void **state)
+{
+    (void)state;
+    for (int count = 1; count < 80; count++)
+        for (int last = count / 2; last <= count; last += count - count / 2) {
+            char text[1000] = "{";
+            size_t size = 1;
+            for (int i = 0; i <= count; i++)
+                size += (size_t)snprintf(text + size, sizeof text - size, "\"k%d\":%d%c",
+                                         i < count ? i : last, i, i < count ? ',' : '}');
+            char key[40];
+            snprintf(key, sizeof key, "k%d", last);
+            yard_fault fault = {0};
+            const yard_value *read = yard_document_parse((yard_bytes){text, size}, &fault);
+            if (last == count)
+                assert_int_equal(yard_value_number(yard_value_at(read, key)), count);
+            else
+                assert_string_equal(strrchr(fault.message, ' ') + 1, key);
+            yard_document_free(read);
+        }
 }
 
 static void write_value(FILE *out, rng *random, int depth)
@@ -168,8 +197,9 @@ static void random_texts_and_damaged_ones_agree(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(ordinary_texts_are_read),
-        cmocka_unit_test(others_are_left_to_jansson),
+        cmocka_unit_test(valid_texts_are_read),
+        cmocka_unit_test(others_are_refused),
+        cmocka_unit_test(a_key_that_is_repeated_is_named),
         cmocka_unit_test(random_texts_and_damaged_ones_agree),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
