@@ -348,3 +348,31 @@ def test_a_group_lasts_while_a_member_steps_on_and_off_its_target(client):
     ]
     steps = (step(client, agents, time_step=0.1) for _ in range(300))
     assert any(all(result["status"] == "arrived" for result in results) for results in steps)
+
+
+@pytest.mark.parametrize("is_mirrored", [False, True])
+@pytest.mark.parametrize(
+    "file",
+    [
+        [([39.4, 29.8], [1.0, 39.4], 0.9), ([40.3, 32.1], [14.3, 31.7], 1.4)],
+        [
+            ([39.4, 29.2], [6.7, 29.5], 1.4),
+            ([40.3, 25.6], [9.3, 38.9], 1.4),
+            ([40.4, 32.3], [11.2, 34.9], 1.4),
+            ([40.2, 22.1], [16.1, 38.8], 0.9),
+        ],
+    ],
+    ids=["the leader's target is on the other's route", "the leader is in the outer corner"],
+)
+def test_a_file_of_wide_agents_gets_round_a_bend(client, file, is_mirrored):
+    def across(x, width=0):
+        return 50 - x - width if is_mirrored else x
+
+    walls = [(0, 0, 30, 22), (20, 20, 18, 10), (42, 20, 8, 26), (20, 34, 22, 12)]
+    client.create("w", 50, 46, changes=[wall(across(x, w), y, w, h) for x, y, w, h in walls])
+    agents = [
+        {"at": [across(at[0]), at[1]], "to": [across(to[0]), to[1]], "radius": radius}
+        for at, to, radius in file
+    ]
+    steps = (step(client, agents, time_step=0.1, max_speed=3) for _ in range(350))
+    assert any(all(result["status"] == "arrived" for result in results) for results in steps)
