@@ -154,7 +154,7 @@ yard_client_room yard_clients_room_for(const yard_clients *clients, yard_hash ke
     size_t sharers =
         clients->share.active_weight / YARD_FULL_WEIGHT + (!client || client->share.joined == 0);
     size_t jobs = wanted(load, slots, sharers, CLIENT_LOOKAHEAD_US, now_us);
-    if (load->costs_seen == 0 && jobs > slots) /* its jobs may be far dearer than the guess */
+    if (load->costs_seen == 0 && jobs > slots) /* its jobs may be far slower than the guess */
         jobs = slots;
     size_t waiting = load->jobs[YARD_JOB_WAITING];
     size_t crowd = (size_t)slots * CROWD_PER_SLOT;
