@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "maps/crowd/steer/orca.h"
+#include "maps/crowd/steer/avoidance/orca.h"
 #include "maps/query/searcher.h"
 
 yard_nav_spec yard_steer_nav(const yard_steer_query *query, const yard_feature *profile)

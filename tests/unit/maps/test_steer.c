@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "maps/base/random.h"
-#include "maps/crowd/steer/kd_tree.h"
+#include "maps/crowd/steer/scene/kd_tree.h"
 #include "tests/support/crowd.h"
 #include "tests/support/must.h"
 #include "tests/support/unit.h"
