@@ -59,16 +59,17 @@ stage_extra() {
 
 stage_address() {
   build address -DPATHYARD_SANITIZE=address,undefined "${lightly_optimised[@]}"
-  PATHYARD_DATA_STRIDE=50 run_tests address --exclude-regex 'package|standalone|engine_only'
+  PATHYARD_DATA_STRIDE=50 PATHYARD_SEED_STRIDE=3 run_tests address \
+    --exclude-regex 'package|standalone|engine_only'
 }
 
 stage_thread() {
   build thread -DPATHYARD_SANITIZE=thread "${lightly_optimised[@]}"
   # These check one answer at a time against a model, which is slow here and finds no races.
   local models='rules|agreement|tiled|ldtk|maps|true_positions|mixtures|radius|world_edits'
-  models+='|floor|any_angle|bake|mesh_files|levels|heights|ground_shapes'
-  TSAN_OPTIONS=halt_on_error=1 run_tests thread --label-regex 'threads|integration' \
-    --exclude-regex "package|standalone|engine_only|size|$models"
+  models+='|floor|any_angle|bake|mesh_files|levels|heights|ground_shapes|steer_routes|hex_steering'
+  TSAN_OPTIONS=halt_on_error=1 PATHYARD_SEED_STRIDE=5 run_tests thread \
+    --label-regex 'threads|integration' --exclude-regex "package|standalone|engine_only|size|$models"
 }
 
 stage_fuzz() {

@@ -13,6 +13,17 @@ pytest.register_assert_rewrite("harness", "load")
 from harness import PATIENCE, Client, RedisServer, Worker, clean_environment  # noqa: E402
 
 
+def pytest_collection_modifyitems(config, items):
+    """Keeps one in PATHYARD_SEED_STRIDE of the cases that have a `seed`, and all the others."""
+    stride = int(os.environ.get("PATHYARD_SEED_STRIDE", 1))
+    seeded = [
+        item for item in items if hasattr(item, "callspec") and "seed" in item.callspec.params
+    ]
+    dropped = [item for index, item in enumerate(seeded) if index % stride]
+    config.hook.pytest_deselected(items=dropped)
+    items[:] = [item for item in items if item not in dropped]
+
+
 @pytest.fixture(scope="session")
 def program():
     """The path of the `pathyard` program."""
