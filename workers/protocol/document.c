@@ -31,14 +31,22 @@ static census count_marks(yard_bytes text)
     return marks;
 }
 
+int yard_key_shown_size(const char *key)
+{
+    int size = (int)strnlen(key, YARD_SHOWN_KEY);
+    while (size > 0 && (key[size] & 0xC0) == 0x80)
+        size--;
+    return size;
+}
+
 static void refuse(yard_rapid_error error, yard_fault *fault)
 {
-    enum { SHOWN_KEY = 40 };
+    const char *key = error.key ? error.key : "";
     if (error.is_too_deep)
         yard_refuse(fault, YARD_TOO_LARGE, "body: nested more than %d deep", YARD_MAX_BODY_DEPTH);
     else
         yard_refuse(fault, YARD_BAD_REQUEST, "body: not valid JSON at byte %zu: %s%.*s",
-                    error.offset, error.cause, SHOWN_KEY, error.key ? error.key : "");
+                    error.offset, error.cause, yard_key_shown_size(key), key);
 }
 
 const yard_value *yard_document_parse(yard_bytes body, yard_fault *fault)

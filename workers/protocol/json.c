@@ -8,7 +8,7 @@
 
 #include "maps/world/change.h"
 
-enum { PLACE_SIZE = 160, SHOWN_NAME = 40 };
+enum { PLACE_SIZE = 160 };
 
 bool yard_json_parse(const yard_entry *entry, yard_fault *fault, yard_json *body)
 {
@@ -16,7 +16,8 @@ bool yard_json_parse(const yard_entry *entry, yard_fault *fault, yard_json *body
     if (entry->stray.at)
         return yard_refuse(fault, YARD_BAD_REQUEST,
                            "%.*s: an entry's fields are client, id, body and data, once each",
-                           entry->stray.size < SHOWN_NAME ? (int)entry->stray.size : SHOWN_NAME,
+                           entry->stray.size < YARD_SHOWN_KEY ? (int)entry->stray.size
+                                                              : YARD_SHOWN_KEY,
                            entry->stray.at);
     if (!entry->body.at)
         return yard_refuse(fault, YARD_BAD_REQUEST, "body: missing");
@@ -42,15 +43,6 @@ yard_json yard_json_item(const yard_json *list, size_t index)
         yard_value_item(list->value, index), list->fault, list, NULL, index, list->world};
 }
 
-/* A long key is cut between two UTF-8 characters. */
-static int shown_size(const char *key)
-{
-    int size = (int)strnlen(key, SHOWN_NAME);
-    while (size > 0 && (key[size] & 0xC0) == 0x80)
-        size--;
-    return size;
-}
-
 static void describe_place(const yard_json *value, char place[PLACE_SIZE])
 {
     place[0] = '\0';
@@ -59,8 +51,8 @@ static void describe_place(const yard_json *value, char place[PLACE_SIZE])
     describe_place(value->parent, place);
     size_t used = strlen(place);
     if (value->key)
-        snprintf(place + used, PLACE_SIZE - used, "%s%.*s", used ? "." : "", shown_size(value->key),
-                 value->key);
+        snprintf(place + used, PLACE_SIZE - used, "%s%.*s", used ? "." : "",
+                 yard_key_shown_size(value->key), value->key);
     else
         snprintf(place + used, PLACE_SIZE - used, "[%zu]", value->index);
 }

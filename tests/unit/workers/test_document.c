@@ -144,6 +144,16 @@ static void a_key_that_is_repeated_is_named(void **state)
         }
 }
 
+static void a_long_key_is_cut_between_characters(void **state)
+{
+    (void)state;
+#define FITS "012345678901234567890123456789012345678"
+    yard_fault fault = {0};
+    assert_null(yard_document_parse(yard_bytes_of("{\"" FITS "é\":1,\"" FITS "é\":2}"), &fault));
+    assert_string_equal(strrchr(fault.message, ' ') + 1, FITS);
+#undef FITS
+}
+
 static void write_value(FILE *out, rng *random, int depth)
 {
     static const char *const words[] = {"null", "true",      "false",
@@ -200,6 +210,7 @@ int main(void)
         cmocka_unit_test(valid_texts_are_read),
         cmocka_unit_test(others_are_refused),
         cmocka_unit_test(a_key_that_is_repeated_is_named),
+        cmocka_unit_test(a_long_key_is_cut_between_characters),
         cmocka_unit_test(random_texts_and_damaged_ones_agree),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
