@@ -44,7 +44,7 @@ static double *plain_times(const grid *map, yard_absolute_cell goal)
     }
     const int scale = YARD_MAX_PLAIN_PACE / yard_max(cheapest, 1);
     times[queue[0] = grid_index(map, goal)] = 0;
-    for (size_t first = 0, end = 1; first < end; first++) {
+    for (size_t first = 0, end = 1; area > 0 && first < end; first++) {
         is_queued[queue[first % area]] = false;
         const yard_absolute_cell from = grid_cell(map, queue[first % area]);
         for (unsigned direction = 0; direction < YARD_DIRECTIONS; direction++) {
@@ -65,15 +65,21 @@ static double *plain_times(const grid *map, yard_absolute_cell goal)
     return times;
 }
 
-static rig rig_on(const grid *map, yard_grid layout, bool is_portable)
+static rig rig_in(yard_snapshot *world, bool is_portable)
 {
     rig engine = rig_create(
         (yard_cache_options){.budget_bytes = RIG_BUDGET_BYTES, .portable_kernels = is_portable});
+    MUST(yard_nav_open(engine.cache, world, (yard_nav_spec){.depth = YARD_NAV_GRID_ONLY},
+                       &engine.nav));
+    return engine;
+}
+
+static rig rig_on(const grid *map, yard_grid layout, bool is_portable)
+{
     yard_snapshot *world;
     MUST(yard_snapshot_create((yard_world_spec){map->bounds, layout, .terrain = map->terrain},
                               &world));
-    MUST(yard_nav_open(engine.cache, world, (yard_nav_spec){.depth = YARD_NAV_GRID_ONLY},
-                       &engine.nav));
+    const rig engine = rig_in(world, is_portable);
     yard_snapshot_release(world);
     return engine;
 }
@@ -206,6 +212,40 @@ static void hexes_agree_between_kernels_and_regions(NO_STATE)
     }
 }
 
+/* Their rounding is not exact, so the kernels must also update cells in the same order. */
+static void kernels_agree_on_the_highest_costs(NO_STATE)
+{
+    uint16_t costs[YARD_TERRAINS] = {0, 1};
+    for (int terrain = 2; terrain < YARD_TERRAINS; terrain++)
+        costs[terrain] = (uint16_t)(YARD_MAX_COST - 37 * (terrain - 2));
+    yard_feature profile = yard_default_profile;
+    profile.costs = costs;
+    for (uint64_t seed = 0; seed < seed_count(LAND_COUNT); seed++) {
+        rng random = {seed};
+        grid map = grid_create((yard_rect){0, 0, 90, 70}, 2);
+        for (int i = 0; i < 40 * (int)(seed % LAND_COUNT); i++)
+            grid_set(&map, rng_cell(&random, map.bounds), (uint8_t)(i % 3 ? i : 0));
+        const yard_absolute_cell goal = rng_cell(&random, map.bounds);
+        grid_set(&map, goal, 1);
+        const yard_grid layout = seed % 2 ? YARD_GRID_ODD_R + seed / 2 % 4 : YARD_GRID_SQUARE;
+        yard_snapshot *world;
+        MUST(yard_snapshot_create((yard_world_spec){map.bounds, layout, .terrain = map.terrain},
+                                  &world));
+        edit_world(&world, &(yard_change){.action = YARD_PLACE, .feature = &profile}, 1);
+        uint8_t *headings[2];
+        for (int is_portable = 0; is_portable < 2; is_portable++) {
+            rig engine = rig_in(world, is_portable);
+            headings[is_portable] = headings_of(&engine, goal, map.bounds);
+            rig_destroy(&engine);
+        }
+        assert_memory_equal(headings[0], headings[1], grid_area(&map));
+        free(headings[0]);
+        free(headings[1]);
+        yard_snapshot_release(world);
+        grid_destroy(&map);
+    }
+}
+
 static void on_open_hexes_headings_point_at_the_goal(NO_STATE)
 {
     grid map = grid_create((yard_rect){0, 0, 150, 150}, 1);
@@ -255,6 +295,7 @@ int main(void)
         cmocka_unit_test(times_go_on_past_31_bits),
         cmocka_unit_test(an_earlier_neighbour_never_makes_an_arrival_later),
         cmocka_unit_test(hexes_agree_between_kernels_and_regions),
+        cmocka_unit_test(kernels_agree_on_the_highest_costs),
         cmocka_unit_test(on_open_hexes_headings_point_at_the_goal),
         cmocka_unit_test(any_number_of_regions_take_two_solves),
     };
