@@ -1,5 +1,5 @@
 /* One thread's scratch memory for every algorithm. Only the entry points of queries see it: they
- * hand each algorithm its own scratch. Nothing in it carries over from one query to the next. */
+ * hand each algorithm its own scratch. JPS+ keeps scans in it, but no result depends on those. */
 #pragma once
 #include "maps/cache/nav_data_internal.h"
 #include "maps/hierarchy/plan.h"
