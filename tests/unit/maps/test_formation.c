@@ -25,9 +25,11 @@ static yard_status try_plan(march *made, bool (*should_stop)(void *), void *cont
     made->request.units = made->units;
     made->request.profile = yard_snapshot_profile(world, "default");
     yard_searcher_set_stop_check(engine.searcher, should_stop, context);
-    yard_formation_clear(&made->formation);
+    yard_formation planned = {0};
     yard_status status =
-        yard_formation_plan(engine.cache, world, engine.searcher, &made->request, &made->formation);
+        yard_formation_plan(engine.cache, world, engine.searcher, &made->request, &planned);
+    yard_formation_clear(&made->formation);
+    made->formation = planned;
     yard_snapshot_release(world);
     rig_destroy(&engine);
     return status;

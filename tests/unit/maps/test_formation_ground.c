@@ -23,9 +23,10 @@ static void plan(march *made)
     yard_snapshot *world = grid_to_snapshot(&made->map);
     made->request.units = made->units;
     made->request.profile = yard_snapshot_profile(world, "default");
+    yard_formation planned = {0};
+    MUST(yard_formation_plan(engine.cache, world, engine.searcher, &made->request, &planned));
     yard_formation_clear(&made->formation);
-    MUST(yard_formation_plan(engine.cache, world, engine.searcher, &made->request,
-                             &made->formation));
+    made->formation = planned;
     yard_snapshot_release(world);
     rig_destroy(&engine);
 }
