@@ -84,8 +84,3 @@ static inline uint32_t yard_fixed_to_units_up(yard_fixed_cost cost, uint32_t str
 {
     return (uint32_t)((cost.fixed * straight + YARD_FIXED_ONE - 1) / YARD_FIXED_ONE);
 }
-
-static inline double yard_units_to_real(int32_t distance, int straight)
-{
-    return (double)distance / straight;
-}
